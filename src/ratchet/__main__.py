@@ -1,0 +1,3 @@
+from ratchet.ui.cli import main
+
+main()

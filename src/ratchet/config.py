@@ -1,0 +1,189 @@
+"""Settings: the user's file, then the project's, then a profile, then flags."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ratchet.core import paths
+from ratchet.core.errors import RatchetError
+from ratchet.core.text import read_text
+
+PROJECT_FILE = "ratchet.toml"
+Positive = Annotated[float, Meta(gt=0)]
+Count = Annotated[int, Meta(gt=0)]
+Thinking = Literal["off", "low", "medium", "high", "max"]
+Wire = Literal["anthropic", "responses", "chat"]
+
+# All that a project can set before its folder is trusted: none of it runs a command, loosens a rule or moves a key.
+HARMLESS = {"provider", "model", "summary_model", "fallback", "thinking", "context_window", "max_output_tokens", "deny"}
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A table of a settings file. A misspelt key is an error."""
+
+
+class Hook(Section, frozen=True):
+    on: Literal["before_tool", "after_tool", "stop"]
+    command: str
+    tools: tuple[str, ...] = ("*",)
+    timeout: Positive = 60
+
+
+class AgentSettings(Section, frozen=True):
+    provider: str = ""
+    model: str = ""
+    base_url: str = ""
+    protocol: Wire | None = None
+    fallback: tuple[str, ...] = ()
+    summary_model: str = ""
+    embedding_model: str = ""
+    embedding_base_url: str = ""
+    thinking: Thinking | None = None
+    context_window: Count | None = None
+    max_output_tokens: Count | None = None
+    max_steps: Count | None = None
+    max_minutes: Positive | None = None
+    max_tokens: Count | None = None
+    max_cost: Positive | None = None
+    allow: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+    sandbox: bool = False
+    sandbox_read: tuple[str, ...] = ()
+    test_after_edits: bool = False
+    hooks: tuple[Hook, ...] = ()
+    workspace: str = ""
+
+
+class Metric(Section, frozen=True):
+    command: str
+    goal: Literal["min", "max"]
+    files: tuple[str, ...] = ()
+    runs: Annotated[int, Meta(ge=5, le=40)] = 12
+    model: bool = False
+
+
+class EvolveSettings(Section, frozen=True):
+    test: str = ""
+    test_timeout: Positive = 600
+    setup: str | tuple[str, ...] = ()
+    checks: str | tuple[str, ...] = ()
+    protected: tuple[str, ...] = ()
+    hold: tuple[str, ...] = ()
+    research_every_days: Annotated[int, Meta(ge=0)] = 0
+    max_steps: Count = 80
+    max_minutes: Positive = 45
+    max_tokens: Count | None = None
+    max_cost: Positive = 5
+    max_cost_per_month: Positive = 100
+    land: Literal["commit", "pr"] = "commit"
+    github_label: str = ""
+    metric: Metric | None = None
+
+
+class Settings(Section, frozen=True):
+    agent: AgentSettings = AgentSettings()
+    evolve: EvolveSettings = EvolveSettings()
+
+
+@dataclass(frozen=True)
+class Config:
+    root: Path
+    agent: AgentSettings
+    evolve: EvolveSettings
+    trusted: bool = False
+    ignored: tuple[str, ...] = ()  # the project's settings that wait for `ratchet trust`
+
+
+def load(root: Path, flags: Mapping[str, Any] | None = None, profile: str = "", trust: bool = False) -> Config:
+    """`flags` holds AgentSettings fields. A profile's workspace replaces `root`."""
+    user = _table(paths.home() / "config.toml")
+    chosen = _table(profile_path(profile, must_exist=True)) if profile else {}
+    if workspace := chosen.get("agent", {}).get("workspace"):
+        root = Path(workspace).expanduser()
+        if not root.is_dir():
+            raise RatchetError(f"The workspace of the profile {profile}, {root}, is not a folder.")
+    root = root.resolve()
+    project, trusted = _table(root / PROJECT_FILE), trust or is_trusted(root)
+    offered = project.get("agent", {})
+    ignored = () if trusted else tuple(sorted(set(offered) - HARMLESS))
+    accepted = {key: value for key, value in offered.items() if key not in ignored}
+    agent: dict[str, Any] = {}
+    for layer in (user.get("agent", {}), accepted, chosen.get("agent", {}), flags or {}):
+        if layer.get("provider") and agent.get("provider", layer["provider"]) != layer["provider"]:
+            agent = {key: value for key, value in agent.items() if key not in ("model", "base_url", "protocol")}
+        for key, value in layer.items():
+            agent[key] = [*agent.get(key, ()), *value] if key in ("allow", "deny", "hooks", "sandbox_read") else value
+    evolve = user.get("evolve", {}) | project.get("evolve", {}) | chosen.get("evolve", {})
+    settings = convert({"agent": agent, "evolve": evolve}, Settings, "The options")
+    return Config(root, settings.agent, settings.evolve, trusted, ignored)
+
+
+def commands(setting: str | tuple[str, ...]) -> tuple[str, ...]:
+    """`setup` and `checks` take one command or several."""
+    return tuple(filter(None, [setting] if isinstance(setting, str) else setting))
+
+
+def profile_path(name: str, must_exist: bool = False) -> Path:
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise RatchetError(f"{name!r} is not a profile name. Use letters, digits, dots and hyphens.")
+    path = paths.home() / "profiles" / f"{name}.toml"
+    if must_exist and not path.is_file():
+        raise RatchetError(f"There is no profile {name} ({path}). `ratchet onboard` writes one.")
+    return path
+
+
+def is_trusted(root: Path) -> bool:
+    return (paths.home() / "trusted" / paths.project_key(root)).exists()
+
+
+def set_trusted(root: Path, trusted: bool) -> None:
+    mark = paths.private_folder("trusted") / paths.project_key(root)
+    if trusted:
+        mark.write_bytes(os.fsencode(root.resolve()) + b"\n")
+    else:
+        mark.unlink(missing_ok=True)
+
+
+def parse_toml(text: str, where: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise RatchetError(f"{where} is not valid TOML: {error}.") from None
+
+
+Shape = TypeVar("Shape", bound=Section)
+
+
+def convert(table: Mapping[str, Any], shape: type[Shape], where: str) -> Shape:
+    """Check a table against a Section, and name the nearest key to a misspelt one."""
+    try:
+        return msgspec.convert(table, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise RatchetError(f"{where}: {_explain(str(error), shape)}") from None
+
+
+def _explain(problem: str, shape: type[Section]) -> str:
+    import difflib
+
+    problem = problem.replace("Object contains unknown field", "unknown setting").replace("`$.", "`")
+    if not (unknown := re.match(r"unknown setting `(.*?)`", problem)):
+        return f"{problem}."
+    tables: dict[str, type[Section]] = {"": shape, " under [agent]": AgentSettings, " under [evolve]": EvolveSettings}
+    known = {key: place for place, table in tables.items() for key in table.__struct_fields__}
+    near = difflib.get_close_matches(unknown[1].lower(), known, n=1)
+    return f"{problem}." + (f" Did you mean `{near[0]}`{known[near[0]] if shape is Settings else ''}?" if near else "")
+
+
+def _table(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    table = parse_toml(read_text(path), str(path))
+    convert(table, Settings, str(path))
+    return table

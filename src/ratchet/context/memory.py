@@ -1,0 +1,73 @@
+"""Remembering and recalling. Notes, the notebook and saved conversations are the truth; the index can be deleted."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ratchet.config import Config
+from ratchet.context import conversations
+from ratchet.core import paths
+from ratchet.core.errors import RatchetError
+from ratchet.core.messages import Assistant, User
+from ratchet.core.text import clip, read_text
+from ratchet.core.tool import Tool, tool
+from ratchet.safety.secrets import Redact
+
+NOTES = "MEMORY.md"
+MAX_NOTE, MAX_SOURCE = 4_000, 50_000_000
+
+
+@dataclass
+class Memory:
+    config: Config
+    redact: Redact
+    warn: Callable[[str], None]
+    current: Callable[[], Path | None] = lambda: None  # the conversation that the model already sees
+
+    def tools(self) -> list[Tool]:
+        return [tool(self.remember, "internal"), tool(self.recall_memory, "internal")]
+
+    @property
+    def folder(self) -> Path:
+        return paths.private_folder("projects", paths.project_key(self.config.root))
+
+    def remember(self, text: str) -> str:
+        """Keep a lasting fact or preference for later conversations."""
+        from ratchet.notebook.markdown import prose
+
+        if not 0 < len(text.strip()) <= MAX_NOTE:
+            raise RatchetError(f"A note has 1 to {MAX_NOTE:,} characters.")
+        with (self.folder / NOTES).open("a", encoding="utf-8") as notes:
+            notes.write(f"\n- {time.strftime('%Y-%m-%d')}: {prose(self.redact(text), MAX_NOTE)}\n")
+        return "Remembered."
+
+    def recall_memory(self, query: str) -> str:
+        """Search this project's notes, learnings, journal and past conversations."""
+        from ratchet.context.memory_index import Index
+        from ratchet.notebook import journal, learnings
+        from ratchet.providers.embeddings import embedder
+
+        root = self.config.root
+        sources = [self.folder / NOTES, root / learnings.PATH, root / journal.PATH, *conversations.saved(root)]
+        present = [path for path in sources if path.is_file() and not path.is_symlink() and path != self.current()]
+        with Index.open(self.folder / "index.sqlite") as index:
+            index.update(present, self._entries)
+            found = index.search(self.redact(query), 8, embedder(self.config), self.warn)
+        return "\n\n".join(f"[{Path(source).stem}] {clip(text, 1200)}" for source, text in found) or "Nothing found."
+
+    def _entries(self, path: Path) -> Iterator[str]:
+        from ratchet.notebook import journal, learnings
+
+        try:
+            if path.suffix == ".jsonl":
+                said = (one for one in conversations.read(path) if isinstance(one, User | Assistant))
+                texts = [one.text for one in said if getattr(one, "author", "person") == "person"]
+            elif path.name == journal.PATH:
+                texts = [entry.text for entry in journal.parse(read_text(path, MAX_SOURCE))]
+            else:
+                texts = learnings.parse(read_text(path, MAX_SOURCE))
+        except RatchetError as error:
+            self.warn(str(error))
+            return
+        yield from (self.redact(text)[:20_000] for text in texts if text.strip())

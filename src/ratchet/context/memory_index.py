@@ -1,0 +1,111 @@
+"""The memory's index: words, and meanings if there is an embedding model."""
+
+import heapq
+import math
+import operator
+import sqlite3
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ratchet.context import ranking
+from ratchet.core.errors import RatchetError
+from ratchet.providers.embeddings import Embedder
+
+SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS sources(path TEXT PRIMARY KEY, stamp TEXT);
+CREATE TABLE IF NOT EXISTS entries(id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT, text TEXT);
+CREATE INDEX IF NOT EXISTS by_source ON entries(source);
+CREATE TABLE IF NOT EXISTS sketches(id INTEGER PRIMARY KEY, model TEXT, signs BLOB);
+CREATE TABLE IF NOT EXISTS vectors(id INTEGER PRIMARY KEY, vector BLOB);
+{ranking.TABLE};
+"""
+EMBED_BATCH, EMBED_PER_SEARCH, SHORTLIST = 64, 2048, 100
+
+
+class Index:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: Path) -> Iterator["Index"]:
+        try:
+            with closing(sqlite3.connect(path, timeout=60)) as database:
+                database.executescript(SCHEMA)
+        except sqlite3.DatabaseError:
+            path.unlink()
+        with closing(sqlite3.connect(path, timeout=60)) as database, database:
+            database.executescript(SCHEMA)
+            yield cls(database)
+
+    def update(self, sources: Sequence[Path], entries: Callable[[Path], Iterable[str]]) -> None:
+        """Read again only the files that changed, and touch only the entries that did."""
+        known = dict(self._database.execute("SELECT path, stamp FROM sources"))
+        now = {str(path): f"{(status := path.stat()).st_mtime_ns} {status.st_size}" for path in sources}
+        for source in known.keys() | now.keys():
+            if known.get(source) != now.get(source):
+                self._database.execute("REPLACE INTO sources VALUES (?, ?)", (source, now.get(source)))
+                self._replace(source, dict.fromkeys(entries(Path(source)) if source in now else ()))
+
+    def _replace(self, source: str, texts: dict[str, None]) -> None:
+        run = self._database.execute
+        stored = dict(run("SELECT text, id FROM entries WHERE source = ?", (source,)))
+        for text in stored.keys() - texts.keys():
+            run("INSERT INTO words(words, rowid, terms) VALUES ('delete', ?, ?)", (stored[text], ranking.terms(text)))
+            for table in ("entries", "sketches", "vectors"):
+                run(f"DELETE FROM {table} WHERE id = ?", (stored[text],))
+        for text in texts:
+            if text not in stored:
+                row = run("INSERT INTO entries(source, text) VALUES (?, ?)", (source, text)).lastrowid
+                run("INSERT INTO words(rowid, terms) VALUES (?, ?)", (row, ranking.terms(text)))
+
+    def search(
+        self, query: str, limit: int, embedder: Embedder | None, warn: Callable[[str], None]
+    ) -> list[tuple[str, str]]:
+        rankings = [ranking.search(self._database, query, limit * 3)]
+        if embedder and query.strip():
+            try:
+                self._embed_new(embedder)
+                rankings.append(self._nearest(embedder(query)[0], limit * 3))
+            except RatchetError as error:
+                warn(f"Recall goes by words alone: {error}")
+        scores = Counter[int]()
+        for rows in rankings:  # reciprocal rank fusion
+            scores.update({row: 1_000_000 // (60 + place) for place, row in enumerate(rows)})
+        select = "SELECT source, text FROM entries WHERE id = ?"
+        return [self._database.execute(select, (row,)).fetchone() for row, _ in scores.most_common(limit)]
+
+    def _embed_new(self, embedder: Embedder) -> None:
+        run = self._database.execute
+        if run("SELECT 1 FROM (SELECT model FROM sketches LIMIT 1) WHERE model != ?", (embedder.model,)).fetchone():
+            run("DELETE FROM sketches")
+        if run("SELECT (SELECT count(*) FROM sketches) = (SELECT count(*) FROM entries)").fetchone()[0]:
+            return
+        missing = "SELECT id, text FROM entries WHERE id NOT IN (SELECT id FROM sketches) ORDER BY id DESC LIMIT ?"
+        rows = run(missing, (EMBED_PER_SEARCH,)).fetchall()
+        for batch in (rows[start : start + EMBED_BATCH] for start in range(0, len(rows), EMBED_BATCH)):
+            for (row, _), vector in zip(batch, embedder(*(text[:2000] for _, text in batch)), strict=False):
+                length = math.hypot(*vector) or 1
+                run("REPLACE INTO sketches VALUES (?, ?, ?)", (row, embedder.model, _signs(vector)))
+                run("REPLACE INTO vectors VALUES (?, ?)", (row, array("f", (x / length for x in vector)).tobytes()))
+
+    def _nearest(self, query: Sequence[float], limit: int) -> list[int]:
+        """Shortlist by the signs of the components, which is fast; then rank the shortlist by cosine."""
+        wanted = int.from_bytes(_signs(query))
+        sketches = self._database.execute("SELECT id, signs FROM sketches")
+        near = heapq.nsmallest(
+            SHORTLIST, (((int.from_bytes(signs) ^ wanted).bit_count(), row) for row, signs in sketches)
+        )
+
+        def cosine(row: int) -> float:
+            (stored,) = self._database.execute("SELECT vector FROM vectors WHERE id = ?", (row,)).fetchone()
+            return float(sum(map(operator.mul, array("f", stored), query)))
+
+        return heapq.nlargest(limit, (row for _, row in near), key=cosine)
+
+
+def _signs(vector: Sequence[float]) -> bytes:
+    return int("".join("1" if x > 0 else "0" for x in vector) or "0", 2).to_bytes(len(vector) // 8 + 1)

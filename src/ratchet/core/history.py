@@ -1,0 +1,118 @@
+"""The messages that the model sees. Every change is an entry, so replaying a saved log restores it exactly."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from ratchet.core.messages import Assistant, Entry, Message, ToolResult, User
+from ratchet.core.text import clean, clip
+
+MASK = "[Old output removed. Repeat the call if you need it.]"
+WORTH_MASKING = 300
+KEPT_REQUESTS = 20_000  # characters of a person's earlier messages that survive a summary
+UNANSWERED = "Interrupted before a result was recorded. It may or may not have run: check before repeating it."
+
+
+class Mask(Entry, tag="mask", frozen=True):
+    before: int
+
+
+class Fold(Entry, tag="fold", frozen=True):
+    before: int
+    summary: str
+
+
+class Clip(Entry, tag="clip", frozen=True):
+    limit: int
+
+
+Change = Message | Mask | Fold | Clip
+
+
+def size(message: Message) -> int:
+    """Roughly the bytes that a message adds to a request."""
+    total = 60 + (len(message.text) if message.text.isascii() else len(message.text.encode()))
+    if isinstance(message, Assistant):
+        total += sum(100 + len(call.arguments.encode()) for call in message.calls)
+    return total
+
+
+def maskable(message: Message) -> bool:
+    return isinstance(message, ToolResult) and len(message.text) > WORTH_MASKING
+
+
+class History:
+    def __init__(
+        self,
+        past: Iterable[Change] = (),
+        redact: Callable[[str], str] = str,
+        save: Callable[[Change], None] | None = None,
+    ) -> None:
+        self.messages: list[Message] = []
+        self.size = 0
+        self.maskable_size = 0
+        self._waiting: list[str] = []
+        self._redact, self._save = redact, save
+        for change in past:
+            self._apply(change)
+
+    def add(self, change: Change) -> None:
+        if isinstance(change, Assistant):
+            calls = tuple(replace(call, arguments=self._tidy(call.arguments)) for call in change.calls)
+            change = replace(change, text=self._tidy(change.text), calls=calls)
+        elif isinstance(change, User | ToolResult):
+            change = replace(change, text=self._tidy(change.text))
+        elif isinstance(change, Fold):
+            change = replace(change, summary=self._tidy(change.summary))
+        self._apply(change)
+        if self._save:
+            self._save(change)
+
+    def _tidy(self, text: str) -> str:
+        return self._redact(clean(text))
+
+    def _apply(self, change: Change) -> None:
+        if isinstance(change, ToolResult):
+            if change.call_id in self._waiting:
+                self._waiting.remove(change.call_id)
+                self._append(change)
+            return
+        while self._waiting:  # services refuse a call that has no result
+            self._append(ToolResult(self._waiting.pop(0), UNANSWERED, failed=True))
+        if isinstance(change, User | Assistant):
+            self._waiting = [call.id for call in change.calls] if isinstance(change, Assistant) else []
+            self._append(change)
+            return
+        rewritten = _rewrite(self.messages, change)
+        self.messages, self.size, self.maskable_size = [], 0, 0
+        for message in rewritten:
+            self._append(message)
+
+    def _append(self, message: Message) -> None:
+        self.messages.append(message)
+        added = size(message)
+        self.size += added
+        self.maskable_size += added if maskable(message) else 0
+
+
+def _rewrite(messages: list[Message], change: Mask | Fold | Clip) -> list[Message]:
+    if isinstance(change, Clip):
+        return [replace(m, text=clip(m.text, change.limit)) if isinstance(m, ToolResult) else m for m in messages]
+    cut = min(change.before, len(messages))
+    if isinstance(change, Mask):
+        return [replace(m, text=MASK) if maskable(m) else m for m in messages[:cut]] + messages[cut:]
+    while cut < len(messages) and isinstance(messages[cut], ToolResult):
+        cut += 1
+    summary = User(f"Summary of the conversation up to here:\n\n{change.summary}", "harness")
+    return [*_requests(messages[:cut]), summary, *messages[cut:]]
+
+
+def _requests(messages: list[Message]) -> list[User]:
+    """A person's first and last message, and as many between as there is room for, newest first."""
+    said = [m for m in messages if isinstance(m, User) and m.author == "person"]
+    between, room = [], KEPT_REQUESTS
+    for message in reversed(said[1:-1]):
+        if (room := room - len(message.text)) < 0:
+            break
+        between.append(message)
+    return [*said[:1], *reversed(between), *said[1:][-1:]]

@@ -1,0 +1,63 @@
+"""The one loop: ask, act, repeat."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from ratchet.core.advisors import Recovery
+from ratchet.core.budget import Budget
+from ratchet.core.errors import ContextOverflow, Status, Stop
+from ratchet.core.events import Emit, Result
+from ratchet.core.history import History
+from ratchet.core.messages import Assistant, User
+from ratchet.core.protocols import Advisor, Compactor, Provider, Request
+from ratchet.core.toolbox import Toolbox
+
+OVERFLOW_RETRIES = 3
+
+
+@dataclass
+class Agent:
+    provider: Provider
+    system: str
+    toolbox: Toolbox
+    history: History
+    budget: Budget
+    compactor: Compactor
+    emit: Emit
+    advisors: Sequence[Advisor] = ()
+    inbox: Callable[[], Iterable[str]] = tuple  # what a person typed while the agent worked
+
+    def run(self, prompt: str) -> Result:
+        advisors: list[Advisor] = [Recovery(self.toolbox.tools), *self.advisors]
+        self.history.add(User(prompt))
+        try:
+            while True:
+                self.budget.take_step()
+                reply = self._ask()
+                self.history.add(reply)
+                outputs = self.toolbox.run(reply, self.history.add)
+                if any(output.ends_run for output in outputs):
+                    return self._result("done")
+                said = [User(note, "harness") for advise in advisors if (note := advise(reply, outputs))]
+                said += [User(text) for text in self.inbox()]
+                for message in said:
+                    self.history.add(message)
+                if not reply.calls and not said:
+                    return self._result("done", text=self.history.messages[-1].text)
+        except Stop as stop:
+            return self._result(stop.status, reason=str(stop))
+        except KeyboardInterrupt:
+            return self._result("interrupted", reason="Interrupted.")
+
+    def _ask(self, overflows: int = 0) -> Assistant:
+        self.compactor.fit(self.history, self.system, self.budget, overflowed=overflows > 0)
+        request = Request(self.system, self.history.messages, list(self.toolbox.tools.values()))
+        try:
+            return self.provider.complete(request, self.budget, self.emit)
+        except ContextOverflow:
+            if overflows == OVERFLOW_RETRIES:
+                raise
+            return self._ask(overflows + 1)
+
+    def _result(self, status: Status, text: str = "", reason: str = "") -> Result:
+        return Result(status, text, reason, self.budget.usage, self.budget.steps)

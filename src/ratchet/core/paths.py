@@ -1,0 +1,58 @@
+"""Where Ratchet keeps what belongs to the user, and how it writes files."""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Sequence
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def home() -> Path:
+    return Path(os.environ.get("RATCHET_HOME") or Path.home() / ".ratchet")
+
+
+def project_key(root: Path) -> str:
+    """A folder name that is readable and differs between projects."""
+    digest = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:10]
+    return f"{re.sub(r'[^A-Za-z0-9]+', '-', root.resolve().name)[:30]}-{digest}"
+
+
+def private_folder(*parts: str) -> Path:
+    """A folder under Ratchet's home that only the user can enter, made if need be."""
+    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = home()
+    for part in parts:
+        folder /= part
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file's content in one step, keeping its mode and any link to it."""
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".ratchet-{os.urandom(6).hex()}")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
+            file.write(data)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def matches(path: str, globs: Sequence[str]) -> bool:
+    """Match as .gitignore does: a pattern without a slash applies at any depth, and a folder covers its content."""
+    if not globs:
+        return False
+    from wcmatch import glob
+
+    patterns = []
+    for given in globs:
+        pattern = given.removeprefix("./").strip("/") if "/" in given.rstrip("/") else f"**/{given.rstrip('/')}"
+        patterns += [pattern, f"{pattern}/**"]
+    return glob.globmatch(path, patterns, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.IGNORECASE | glob.BRACE, limit=0)

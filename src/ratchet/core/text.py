@@ -1,0 +1,59 @@
+"""Reading text, and making it safe to store and show."""
+
+import re
+from pathlib import Path
+
+from ratchet.core.errors import RatchetError
+
+MAX_TEXT_FILE = 1_000_000
+_ESCAPES = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?"
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+)
+
+
+def clean(text: str) -> str:
+    """Replace lone surrogates, which neither JSON nor UTF-8 can carry."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def printable(text: str) -> str:
+    """Drop escape sequences, control characters and direction overrides."""
+    return _ESCAPES.sub("", clean(text))
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    line = " ".join(printable(text.replace("\r", " ")).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def clip(text: str, limit: int) -> str:
+    """Keep the start and the end of a long text, and say how much lay between."""
+    if len(text) <= limit:
+        return text
+    head, tail = limit // 3, limit - limit // 3
+    return f"{text[:head]}\n[{len(text) - limit:,} characters left out]\n{text[-tail:]}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: list[str], limit: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + rest
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_FILE) -> str:
+    """A file that a person wrote, without its BOM and with LF line ends."""
+    try:
+        if not path.is_file():
+            raise RatchetError(f"{path} is not a file.")
+        if path.stat().st_size > limit:
+            raise RatchetError(f"{path} is over the limit of {limit:,} bytes.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise RatchetError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise RatchetError(f"Cannot read {path}: {error.strerror}.") from None

@@ -1,0 +1,52 @@
+"""What passes from the job that has the model key to the job that has the write token: a record and a git bundle."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from ratchet.core.errors import RatchetError
+from ratchet.evolve.proposal import Proposal
+from ratchet.evolve.repository import IDENTITY, Repository
+from ratchet.notebook.records import Record
+from ratchet.safety.store import Store
+
+RECORD, BUNDLE, REF = "record.json", "change.bundle", "refs/ratchet/change"
+MAX_RECORD, MAX_BUNDLE = 1_000_000, 100_000_000
+
+
+def look_at_remote(repository: Repository) -> None:
+    """A shallow clone lacks the ratchet/* branches. A full one has them, and may have no right to fetch."""
+    with suppress(RatchetError):
+        repository.remote.fetch()
+
+
+def write(folder: Path, store: Store, proposal: Proposal | None) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / BUNDLE).unlink(missing_ok=True)
+    if proposal and proposal.tree:
+        base = proposal.record.base
+        store.git("update-ref", REF, store.commit(proposal.tree, [base], "A proposed change\n", IDENTITY))
+        store.git("bundle", "create", "-q", str(folder.resolve() / BUNDLE), REF, f"^{base}")
+    (folder / RECORD).write_bytes(msgspec.json.encode(proposal and proposal.record))
+
+
+def read_record(path: Path) -> Record | None:
+    """None if that cycle was idle."""
+    try:
+        if path.stat().st_size > MAX_RECORD:
+            raise RatchetError(f"{path} is over {MAX_RECORD:,} bytes.")
+        record: Record | None = msgspec.json.decode(path.read_bytes(), type=Record | None)
+    except (OSError, msgspec.DecodeError) as error:
+        raise RatchetError(f"{path} is not a run record: {error}") from None
+    if record and (record.outcome == "idle" or not (record.base.isalnum() and record.id.isalnum())):
+        raise RatchetError(f"{path} is not a run record.")
+    return record
+
+
+def read_tree(folder: Path, store: Store) -> str:
+    bundle = folder.resolve() / BUNDLE
+    if not bundle.is_file() or bundle.stat().st_size > MAX_BUNDLE:
+        raise RatchetError(f"{BUNDLE} is missing or over {MAX_BUNDLE:,} bytes.")
+    commit = store.git("bundle", "unbundle", str(bundle)).partition(" ")[0]
+    return store.tree_of(commit)

@@ -1,0 +1,198 @@
+"""The real repository: the few things that a cycle reads from it and does to it."""
+
+import fcntl
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from ratchet.core import paths
+from ratchet.core.errors import RatchetError
+from ratchet.notebook import book
+from ratchet.notebook.book import Notebook
+from ratchet.safety.git import OPTIONS, Git, GitError
+from ratchet.safety.store import LINK, Store, remove
+
+OLDEST_GIT = (2, 38)
+IDENTITY = {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in (("NAME", "Ratchet"), ("EMAIL", "ratchet@localhost"))
+}
+UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+def top_of(folder: Path) -> Path:
+    found = Git(folder).attempt("rev-parse", "--show-toplevel")
+    if b"dubious ownership" in found.stderr:
+        raise RatchetError(f"git refuses {folder} because another user owns it. See `git help config`, safe.directory.")
+    if found.returncode:
+        raise RatchetError(f"{folder} is not a git repository. Run `git init` and commit your files first.")
+    return Path(os.fsdecode(found.stdout[:-1])).resolve()
+
+
+class Repository:
+    def __init__(self, root: Path, to_land: bool = True) -> None:
+        """Refuses a repository that a cycle could not land on, unless it is only to be read."""
+        self.root, self.git = root, Git(root)
+        self._lock: int | None = None
+        own, common = self.git("rev-parse", "--absolute-git-dir", "--git-common-dir").split("\n")
+        self._own, self._common = Path(own), root / common
+        if to_land and (operation := self.unfinished()):
+            raise RatchetError(f"A {operation} is in progress. Finish or abort it first.")
+        if (ref := self.git.maybe("symbolic-ref", "-q", "HEAD") or "HEAD") == "HEAD" and to_land:
+            raise RatchetError("HEAD is detached. Switch to the branch that changes should land on.")
+        self.ref, self.branch = ref, ref.removeprefix("refs/heads/")
+        if not self.resolve(ref):
+            raise RatchetError("This repository has no commits. Commit your files first.")
+
+    def unfinished(self) -> str | None:
+        return next((name for mark, name in UNFINISHED.items() if (self._own / mark).exists()), None)
+
+    def resolve(self, name: str) -> str | None:
+        return self.git.maybe("rev-parse", "-q", "--verify", f"{name}^{{commit}}")
+
+    def tip(self) -> str:
+        return self.git("rev-parse", self.ref)
+
+    def contains(self, commit: str, ancestor: str) -> bool:
+        return commit == ancestor or self.git.maybe("merge-base", "--is-ancestor", ancestor, commit) is not None
+
+    @contextmanager
+    def session(self) -> Iterator[Store]:
+        """Take the lock, and give a store in a scratch folder that is removed at the end, or else by the next run."""
+        version = self.git("version")
+        if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+            raise RatchetError(f"Ratchet needs git {'.'.join(map(str, OLDEST_GIT))} or later; this is {version}.")
+        with (self._common / "ratchet.lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise RatchetError("Another cycle is running in this repository.") from None
+            self._lock, prefix = lock.fileno(), f"ratchet-{paths.project_key(self._common)[-10:]}-"
+            for stale in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
+                if stale.lstat().st_uid == os.geteuid():
+                    remove(stale)
+            scratch = Path(tempfile.mkdtemp(prefix=prefix)).resolve()
+            try:
+                yield Store(scratch / "git", self.git)
+            finally:
+                remove(scratch)
+
+    def uncommitted(self, names: Sequence[str]) -> list[str]:
+        """Which of these paths hold a person's work that is not committed, or is ignored."""
+        if not names:
+            return []
+        in_the_way = {str(p) for name in names for p in PurePosixPath(name).parents if not (self.root / p).is_dir()}
+        flags = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignored", "--ignore-submodules=all")
+        git, asked = self.git.using(GIT_OPTIONAL_LOCKS="0"), [*names, *in_the_way]
+        batches = (asked[start : start + 2000] for start in range(0, len(asked), 2000))
+        return [line[3:] for batch in batches for line in git.names("status", *flags, "--", *batch)]
+
+    def commit_filed_work(self) -> None:
+        """Commit a person's edits to the issues and the roadmap, and nothing else of theirs."""
+        if (edited := self.uncommitted(book.WRITTEN_BY_PEOPLE)) and self.is_checked_out() and not self.unfinished():
+            git = self.git if self.git.maybe("config", "user.email") else self.git.using(**IDENTITY)
+            git("add", "--force", "--", *edited)
+            git("commit", "-q", "--no-gpg-sign", "--only", "-m", f"Update {' and '.join(edited)}", "--", *edited)
+
+    def is_checked_out(self) -> bool:
+        return self.git.maybe("symbolic-ref", "-q", "HEAD") == self.ref
+
+    def notebook(self, commit: str) -> Notebook:
+        blobs = {}
+        for entry in self.git.names("ls-tree", "-l", commit, "--", *book.PATHS):
+            details, _, path = entry.partition("\t")
+            mode, kind, blob, size = details.split()
+            if kind != "blob" or mode == LINK:
+                raise RatchetError(f"{path} must be a plain file.")
+            book.check_size(path, int(size))
+            blobs[path] = blob, int(size)
+        wanted = "".join(f"{blob}\n" for blob, _ in blobs.values()).encode()
+        data, files, position = self.git.raw("cat-file", "--batch=", stdin=wanted), {}, 0
+        for path, (_, length) in blobs.items():  # each comes between two line feeds
+            files[path] = data[position + 1 : position + 1 + length]
+            position += length + 2
+        return Notebook(files)
+
+    def state(self, commit: str) -> str:
+        """A fingerprint that Ratchet's own records do not change."""
+        own = {path.partition("/")[0] for path in book.WRITTEN_BY_CYCLES}
+        entries = self.git.names("ls-tree", commit)
+        return book.fingerprint("state", "\n".join(one for one in entries if one.partition("\t")[2] not in own))
+
+    def own_branches(self) -> dict[str, list[str]]:
+        """The ratchet/* branches, here and on the remote, with the commits that they point at."""
+        found: dict[str, list[str]] = {}
+        listing = self.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads/ratchet", "refs/remotes")
+        for commit, name in re.findall(r"^(\w+) refs/(?:heads|remotes/[^/]+)/(ratchet/.+)$", listing, re.M):
+            found.setdefault(name, []).append(commit)
+        return found
+
+    def receive(self, store: Store, commits: Sequence[str], known: Sequence[str]) -> None:
+        """Copy in what these commits need and nothing more, so a dropped change leaves no object behind."""
+        wanted = "".join(f"{name}\n" for name in (*commits, *(f"^{commit}" for commit in known)))
+        self.git(
+            "unpack-objects", "-q", stdin=store.git.raw("pack-objects", "--revs", "--stdout", stdin=wanted.encode())
+        )
+
+    def advance(self, commit: str | None, branches: Mapping[str, str]) -> None:
+        """Fast-forward the branch, then set others. It runs detached and holds the lock, so no kill can halve it."""
+        steps = [
+            ["fetch", "-q", "--no-write-fetch-head", ".", f"{at}:refs/heads/{name}"] for name, at in branches.items()
+        ]
+        if commit and self.is_checked_out():
+            flags = ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", "--no-squash"]
+            steps.insert(0, ["merge", "-q", *flags, commit])
+        elif commit:
+            steps.insert(0, ["fetch", "-q", "--no-write-fetch-head", ".", f"{commit}:{self.ref}"])
+        with tempfile.TemporaryFile() as said:
+            code = subprocess.Popen(
+                ["/bin/sh", "-c", " && ".join(shlex.join(["git", *OPTIONS, *step]) for step in steps)],
+                cwd=self.root,
+                env=self.git.environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=said,
+                stderr=said,
+                start_new_session=True,
+                pass_fds=[self._lock] if self._lock else [],
+            ).wait()
+            said.seek(0)
+            if code:
+                raise GitError(" ".join(said.read().decode(errors="replace").split()) or "git refused to fast-forward.")
+
+    @cached_property
+    def remote(self) -> "Remote":
+        name = self.git.maybe("config", f"branch.{self.branch}.remote") or "origin"
+        if self.git.maybe("remote", "get-url", name) is None:
+            raise RatchetError(f"There is no remote named {name} to push to.")
+        return Remote(self, name, self.git.maybe("config", f"branch.{self.branch}.merge") or self.ref)
+
+
+class Remote:
+    def __init__(self, repository: Repository, name: str, ref: str) -> None:
+        self._repository, self.name, self.ref = repository, name, ref
+        self.branch = ref.removeprefix("refs/heads/")
+
+    def fetch(self) -> str | None:
+        """The remote's tip, or None if it lacks the branch. Ratchet's own branches come along."""
+        sources = (f"{self.branch}*", "ratchet/*")  # patterns, because a missing branch is no error
+        specs = (f"+refs/heads/{source}:refs/remotes/{self.name}/{source}" for source in sources)
+        self._repository.git("fetch", "-q", "--prune", "--no-tags", self.name, *specs)
+        return self._repository.resolve(f"refs/remotes/{self.name}/{self.branch}")
+
+    def push(self, commit: str | None, branches: Mapping[str, str], *flags: str) -> None:
+        """All or nothing, and never forced."""
+        specs = [f"{commit}:{self.ref}"] * bool(commit) + [f"{at}:refs/heads/{name}" for name, at in branches.items()]
+        self._repository.git("push", "-q", "--atomic", "--no-follow-tags", *flags, self.name, *specs)

@@ -1,0 +1,115 @@
+"""Choosing one task, without a model."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from ratchet.config import EvolveSettings
+from ratchet.core.text import count, some
+from ratchet.evolve.junit import Report
+from ratchet.notebook import roadmap
+from ratchet.notebook.book import Notebook, fingerprint
+from ratchet.notebook.records import Record, TaskName
+
+ATTEMPTS, MAX_TEXT = 3, 50_000
+
+
+@dataclass(frozen=True)
+class Task:
+    name: TaskName
+    text: str
+    why: str  # what puts it at its place in the queue
+    skill: str = ""
+    tests: Sequence[str] = ()
+    parked: str = ""  # why it is passed over
+
+
+class Backlog:
+    def __init__(self, notebook: Notebook, settings: EvolveSettings, state: str) -> None:
+        self._notebook, self._settings, self._state = notebook, settings, state
+        self._runs: dict[str, list[Record]] = {}
+        for record in notebook.records:
+            for key in record.task.keys if record.outcome != "error" else ():
+                self._runs.setdefault(key, []).append(record)
+
+    def attempts(self, task: Task) -> list[Record]:
+        """Earlier runs at this task, in this wording or another, oldest first."""
+        name = task.name
+        return [
+            record
+            for record in self._notebook.records
+            if record.outcome != "error"
+            and (set(name.keys) & set(record.task.keys) or (record.task.label == name.label and not task.skill))
+        ]
+
+    def queue(self, failing: Sequence[Task] = (), from_github: Sequence[Task] = ()) -> Iterator[Task]:
+        """Every task in order, parked ones included."""
+        yield from failing
+        opened = [issue for issue in self._notebook.issues if issue.open]
+        for issue in sorted(opened, key=lambda one: (one.priority, one.number is None, one.number or 0)):
+            name = TaskName("issue", issue.title, [fingerprint("issue", issue.wording)], issue.number)
+            text = "\n\n".join(filter(None, [name.label, issue.labels and f"Labels: {issue.labels}", issue.body]))
+            yield self._task(name, text, "the open issue with the highest priority, then the lowest number")
+        yield from (self._task(one.name, one.text, one.why) for one in from_github)
+        if self._research_is_due():
+            text = "Research what changed in the past 30 days that matters to this project."
+            yield Task(TaskName("research", "Research the past month"), text, "research is due", "last30days")
+        for item in sorted((item for item in self._notebook.items if not item.done), key=lambda item: item.proposed):
+            name = TaskName("roadmap", item.title, [fingerprint("roadmap", item.wording)])
+            yield self._task(name, f"{name.label}\n{item.detail}".strip(), "the first open roadmap item")
+        if metric := self._settings.metric:
+            name = TaskName("metric", "Improve the metric", [fingerprint("metric", self._state)])
+            better = "smaller" if metric.goal == "min" else "larger"
+            text = f"Make the number that `{metric.command}` prints {better}, with a change of kind `optimize`."
+            yield self._task(name, text, "nothing else is open, and there is a metric")
+        name = TaskName("self-assess", "Self-assessment", [fingerprint("self-assess", self._state)])
+        yield self._task(name, "Assess this project.", "nothing else is open", "self-assess")
+
+    def failing(self, baseline: Report, wording: Callable[[str], str]) -> list[Task]:
+        """Tests are parked one by one, so a hopeless one does not hide the others."""
+        keys = {test: fingerprint("tests", wording(test)) for test in baseline.having("failed")}
+        if not (tests := [test for test, key in keys.items() if not self._parked(key, "tests")][:200]):
+            return []
+        name = TaskName("tests", f"Fix {count(len(tests), 'failing test')}: {some(tests, 2)}", [keys[t] for t in tests])
+        text = f"These tests fail on the current code. Find the cause and fix it.\n\n{baseline.explain(tests)}"
+        return [Task(name, text, "failing tests come first", tests=tests)]
+
+    def parked_tests(self) -> list[Task]:
+        """As far as the records tell, without running anything."""
+        names = {record.task.title: record.task for record in self._notebook.records if record.task.source == "tests"}
+        reasons = ((name, self._parked(name.keys[0], "tests")) for name in names.values() if name.keys)
+        return [Task(name, "", "", parked=reason) for name, reason in reasons if reason]
+
+    def _task(self, name: TaskName, text: str, why: str, skill: str = "") -> Task:
+        too_long = f"its text is over {MAX_TEXT:,} characters" if len(text) > MAX_TEXT else ""
+        return Task(name, text, why, skill, parked=too_long or self._parked(name.keys[0], name.source))
+
+    def _parked(self, key: str, source: str) -> str:
+        if not (runs := self._runs.get(key)):
+            return ""
+        last, open_ended = runs[-1], source in ("self-assess", "metric")
+        until = "the repository changes" if open_ended else "a person edits it"
+        if last.waiting:
+            return f"run {last.run} waits for a person on {last.branch}"
+        if open_ended and last.outcome == "unchanged":
+            return f"run {last.run} found nothing, so it waits until {until}"
+        if last.task.github and (last.in_effect or last.outcome == "unchanged") and last.closes_task:
+            return f"run {last.run} answered it"
+        parts = set(map(roadmap.identity, last.follow_ups)) if last.resolution == "split" else set()
+        if parts and any(not item.done and roadmap.identity(item.title) in parts for item in self._notebook.items):
+            return f"run {last.run} split it into roadmap items that are still open"
+        if len(runs) >= ATTEMPTS and not any(run.in_effect for run in runs[-ATTEMPTS:]):
+            return f"its last {ATTEMPTS} cycles landed nothing, so it waits until {until}"
+        return ""
+
+    def _research_is_due(self) -> bool:
+        days = self._settings.research_every_days
+        if not days or not roadmap.room(self._notebook.items):
+            return False
+        since = timestamp(datetime.now(UTC) - timedelta(days=min(days, 36_500)))
+        done = (record for record in self._notebook.records if record.task.source == "research")
+        return not any(record.time > since and record.outcome != "error" for record in done)
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%SZ")

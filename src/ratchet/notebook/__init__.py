@@ -1,0 +1,1 @@
+"""The files that people and cycles share, parsed as people type them and edited in place."""

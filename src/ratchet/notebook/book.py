@@ -1,0 +1,153 @@
+"""All the notebook's files together, as text in memory."""
+
+import hashlib
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ratchet.core.errors import RatchetError
+from ratchet.notebook import issues, journal, learnings, records, roadmap
+from ratchet.notebook.records import Record, TaskName
+
+RUN_COUNT = "RUN_COUNT"
+WRITTEN_BY_PEOPLE = (issues.PATH, roadmap.PATH)
+WRITTEN_BY_CYCLES = (journal.PATH, learnings.PATH, records.PATH, RUN_COUNT)
+PATHS = WRITTEN_BY_PEOPLE + WRITTEN_BY_CYCLES
+MAX_BYTES = dict.fromkeys(PATHS, 50_000_000) | dict.fromkeys(WRITTEN_BY_PEOPLE, 5_000_000)
+Parsed = TypeVar("Parsed")
+
+
+def fingerprint(source: str, wording: str) -> str:
+    return hashlib.sha256(f"{source} {wording}".encode(errors="replace")).hexdigest()[:12]
+
+
+def check_size(path: str, size: int) -> None:
+    if size > MAX_BYTES[path]:
+        raise RatchetError(f"{path} is over the limit of {MAX_BYTES[path]:,} bytes. Move old entries to another file.")
+
+
+class Notebook:
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._texts = {path: files.get(path, b"").decode(errors="surrogateescape") for path in PATHS}
+        self._original = dict(self._texts)
+        self._parsed: dict[str, tuple[str, Any]] = {}
+        for path, text in self._texts.items():
+            if "\0" in text[:100]:
+                raise RatchetError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+
+    @classmethod
+    def on_disk(cls, root: Path) -> "Notebook":
+        present = [path for path in PATHS if (root / path).is_file() and (root / path).resolve().is_relative_to(root)]
+        for path in present:
+            check_size(path, (root / path).stat().st_size)
+        return cls({path: (root / path).read_bytes() for path in present})
+
+    def edited(self) -> dict[str, bytes]:
+        changed = {path: text for path, text in self._texts.items() if text != self._original[path]}
+        return {path: text.encode(errors="surrogateescape") for path, text in changed.items()}
+
+    def _read(self, path: str, parse: Callable[[str], Parsed]) -> Parsed:
+        if path not in self._parsed or self._parsed[path][0] is not self._texts[path]:
+            self._parsed[path] = self._texts[path], parse(self._texts[path])
+        parsed: Parsed = self._parsed[path][1]
+        return parsed
+
+    @property
+    def issues(self) -> list[issues.Issue]:
+        return self._read(issues.PATH, issues.parse)
+
+    @property
+    def items(self) -> list[roadmap.Item]:
+        return self._read(roadmap.PATH, roadmap.parse)
+
+    @property
+    def entries(self) -> list[journal.Entry]:
+        return self._read(journal.PATH, journal.parse)
+
+    @property
+    def learnings(self) -> list[str]:
+        return self._read(learnings.PATH, learnings.parse)
+
+    @property
+    def records(self) -> list[Record]:
+        return self._read(records.PATH, records.parse)
+
+    @property
+    def last_run(self) -> int:
+        counted = [int(number) for number in re.findall(r"^\W*(\d{1,9})\s*$", self._texts[RUN_COUNT], re.M)]
+        return max([0, *counted, *(entry.run for entry in self.entries), *(record.run for record in self.records)])
+
+    def warnings(self, with_journal: bool = True) -> list[str]:
+        found: list[str] = []
+        issues.parse(self._texts[issues.PATH], found.append)
+        records.parse(self._texts[records.PATH], found.append)
+        if with_journal:
+            journal.parse(self._texts[journal.PATH], found.append)
+        return found
+
+    def new_items(self, titles: Sequence[str]) -> list[str]:
+        """Those that the roadmap lacks and has room for."""
+        return roadmap.propose(self._texts[roadmap.PATH], titles, 0)[1]
+
+    def file_issue(self, title: str, body: str) -> int:
+        self._texts[issues.PATH], number = issues.add(self._texts[issues.PATH], title, body)
+        return number
+
+    def write(self, record: Record) -> None:
+        """Enter a run everywhere that it belongs. Only what passed the gate touches the task, roadmap or learnings."""
+        if record.outcome == "landed" or (record.outcome == "unchanged" and record.resolution):
+            self._accept(record)
+        elif record.outcome == "held":
+            self._answer(record, "held", f"A change waits for a person on `{record.branch}`. {record.reason}", None)
+            if record.merged:
+                self._accept(record)
+        elif record.outcome == "unchanged":
+            self._learn(record)
+        self._texts[journal.PATH] = journal.add(self._texts[journal.PATH], record)
+        self._texts[records.PATH] = records.append(self._texts[records.PATH], record)
+        counter = self._texts[RUN_COUNT]
+        updated, replaced = re.subn(r"^(\W*)\d+(\s*)\Z", rf"\g<1>{record.run}\2", counter)
+        self._texts[RUN_COUNT] = updated if replaced else f"{record.run}\n"
+
+    def note_merge(self, record: Record) -> None:
+        self._accept(record)
+        self._texts[records.PATH] = records.amend(self._texts[records.PATH], record.run, merged=True)
+        self._texts[journal.PATH] = journal.annotate(self._texts[journal.PATH], record.run, "Merged", "by a person")
+
+    def note_revert(self, record: Record, why: str) -> None:
+        self._answer(record, "reverted", why, "open")
+        if item := self._item(record.task, done=True):
+            self._texts[roadmap.PATH] = roadmap.mark(self._texts[roadmap.PATH], item, done=False)
+        self._texts[records.PATH] = records.amend(self._texts[records.PATH], record.run, reverted=why)
+        self._texts[journal.PATH] = journal.annotate(self._texts[journal.PATH], record.run, "Reverted", why)
+
+    def _accept(self, record: Record) -> None:
+        resolution = record.resolution or "fixed"
+        status = {"fixed": "done", "already": "done", "wontfix": "wontfix"}.get(resolution)
+        label = {"already": "fixed", "split": "partial"}.get(resolution, resolution)
+        self._answer(record, label, record.summary, status)
+        if status and (item := self._item(record.task, done=False)):
+            note = f"wontfix, run {record.run}" if status == "wontfix" else ""
+            self._texts[roadmap.PATH] = roadmap.mark(self._texts[roadmap.PATH], item, True, note)
+        self._learn(record)
+
+    def _learn(self, record: Record) -> None:
+        text, record.follow_ups = roadmap.propose(self._texts[roadmap.PATH], record.follow_ups, record.run)
+        self._texts[roadmap.PATH] = text
+        if record.learning:
+            heading = f"{record.title} (run {record.run})"
+            self._texts[learnings.PATH] = learnings.add(self._texts[learnings.PATH], heading, record.learning)
+
+    def _answer(self, record: Record, label: str, reply: str, status: str | None) -> None:
+        """An issue that a person has reworded since is another task, and is left alone."""
+        for issue in self.issues:
+            if fingerprint("issue", issue.wording) in record.task.keys and issue.open == (status != "open"):
+                self._texts[issues.PATH] = issues.answer(
+                    self._texts[issues.PATH], issue, record.run, label, reply, status
+                )
+                return
+
+    def _item(self, task: TaskName, done: bool) -> roadmap.Item | None:
+        matching = (item for item in self.items if fingerprint("roadmap", item.wording) in task.keys)
+        return next((item for item in matching if item.done == done), None)

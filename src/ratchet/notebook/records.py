@@ -1,0 +1,137 @@
+""".ratchet/runs.jsonl: one line per run, for programs."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ratchet.core.messages import Usage
+
+PATH = ".ratchet/runs.jsonl"
+Outcome = Literal["landed", "held", "rejected", "unchanged", "idle", "error"]
+Source = Literal["tests", "issue", "research", "roadmap", "metric", "self-assess"]
+Kind = Literal["fix", "feature", "refactor", "optimize", "docs", "test", "none"]
+Resolution = Literal["fixed", "partial", "wontfix", "already", "split"]
+Time = Annotated[str, Meta(pattern=r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T\d\d:\d\d:\d\dZ$")]
+
+
+class TaskName(Struct, omit_defaults=True):
+    source: Source
+    title: str
+    keys: list[str] = []  # fingerprints of its wording; editing the task changes them
+    number: int | None = None
+    github: bool = False
+
+    @property
+    def label(self) -> str:
+        if self.source == "issue":
+            return (
+                f"{'GitHub issue' if self.github else 'Issue'}{f' #{self.number}' if self.number else ''}: {self.title}"
+            )
+        return f"Roadmap: {self.title}" if self.source == "roadmap" else self.title
+
+
+class FileChange(Struct):
+    path: str
+    added: int
+    removed: int
+    blob: str  # empty if the file was deleted
+
+
+class Counts(Struct):
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+
+    def __str__(self) -> str:
+        others = [f"{n:,} {name}" for n, name in ((self.failed, "failed"), (self.skipped, "skipped")) if n]
+        return ", ".join([f"{self.passed:,} passed", *others])
+
+
+class Measurement(Struct):
+    before: float
+    after: float
+
+
+class Record(Struct, kw_only=True, omit_defaults=True):
+    version: Literal[1]
+    run: Annotated[int, Meta(ge=0)]
+    time: Time
+    outcome: Outcome
+    reason: str
+    task: TaskName
+    # What the model said.
+    kind: Kind = "none"
+    title: str = ""
+    summary: str = ""
+    learning: str = ""
+    follow_ups: list[str] = []
+    resolution: Resolution | None = None
+    # What the harness measured.
+    id: str = ""
+    base: str = ""
+    state: str = ""  # a fingerprint of the repository without Ratchet's own records
+    files: list[FileChange] = []
+    tests_before: Counts | None = None
+    tests_after: Counts | None = None
+    proof: str = ""
+    weak_proof: bool = False
+    flaky: list[str] = []
+    metric: Measurement | None = None
+    model: str = ""
+    usage: Usage = Usage()
+    steps: int = 0
+    seconds: float = 0
+    candidates: int = 1
+    # What became of it.
+    branch: str = ""
+    merged: bool = False
+    reverted: str = ""
+
+    @property
+    def in_effect(self) -> bool:
+        """Whether its change is on the branch."""
+        return (self.outcome == "landed" or self.merged) and not self.reverted
+
+    @property
+    def fate(self) -> str:
+        return "reverted" if self.reverted else "merged" if self.merged else self.outcome
+
+    @property
+    def closes_task(self) -> bool:
+        return self.resolution in ("fixed", "already", "wontfix")
+
+    @property
+    def waiting(self) -> bool:
+        return self.outcome == "held" and not self.merged
+
+
+_decoder = msgspec.json.Decoder(Record)
+
+
+def parse(text: str, warn: Callable[[str], None] = lambda message: None) -> list[Record]:
+    records = []
+    for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
+        try:
+            records += [_decoder.decode(line)] if line.strip() else []
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            warn(f"{PATH}, line {number}, is damaged and was skipped: {error}.")
+    return records
+
+
+def append(text: str, record: Record) -> str:
+    return text + ("\n" if text and not text.endswith("\n") else "") + msgspec.json.encode(record).decode() + "\n"
+
+
+def amend(text: str, run: int, **fields: Any) -> str:
+    """Set fields of one run. Other lines, and fields that this version does not know, stay as they are."""
+    lines = text.split("\n")
+    for index in reversed(range(len(lines))):
+        if any(record.run == run for record in parse(lines[index])):
+            stored = lines[index].strip("\ufeff\r")
+            lines[index] = lines[index].replace(
+                stored, msgspec.json.encode(msgspec.json.decode(stored) | fields).decode()
+            )
+            break
+    return "\n".join(lines)

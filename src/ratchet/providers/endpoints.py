@@ -1,0 +1,123 @@
+"""Which service to call, with which key and model."""
+
+import io
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ratchet.config import Config, Wire
+from ratchet.core import paths
+from ratchet.core.errors import RatchetError
+from ratchet.core.text import read_text
+
+
+@dataclass(frozen=True)
+class Preset:
+    url: str
+    key_variable: str = ""
+    model: str = ""
+    price_list: str | None = None
+    protocol: Wire = "chat"
+
+
+PRESETS = {
+    "anthropic": Preset("https://api.anthropic.com", "ANTHROPIC_API_KEY", "claude-opus-5-6", "anthropic", "anthropic"),
+    "openai": Preset("https://api.openai.com/v1", "OPENAI_API_KEY", "gpt-6.2-sol", "openai", "responses"),
+    "openrouter": Preset(
+        "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "anthropic/claude-opus-5.6", "openrouter"
+    ),
+    "deepseek": Preset("https://api.deepseek.com", "DEEPSEEK_API_KEY", "deepseek-v4-pro", "deepseek"),
+    "groq": Preset("https://api.groq.com/openai/v1", "GROQ_API_KEY", "openai/gpt-oss-120b", "groq"),
+    "gemini": Preset(
+        "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", "gemini-3.1-pro-preview", "google"
+    ),
+    "zhipu": Preset("https://open.bigmodel.cn/api/paas/v4", "ZHIPU_API_KEY", "glm-5.4", "zhipuai"),
+    "siliconflow": Preset("https://api.siliconflow.cn/v1", "SILICONFLOW_API_KEY", "deepseek-ai/DeepSeek-V3.2"),
+    "ollama": Preset("http://127.0.0.1:11434/v1"),
+    "llama.cpp": Preset("http://127.0.0.1:8080/v1", model="local"),
+}
+KEY_VARIABLES = [preset.key_variable for preset in PRESETS.values() if preset.key_variable]
+WITHOUT_A_KEY = (
+    "For a local server, pass --provider ollama -m NAME or --provider llama.cpp, or set OPENAI_BASE_URL. "
+    "`ratchet demo` needs no key."
+)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: str
+    protocol: Wire
+    url: str
+    model: str
+    price_list: str | None
+    key: str = field(repr=False)
+
+
+def read_dotenv(path: Path) -> dict[str, str]:
+    if not path.is_file():
+        return {}
+    from dotenv.parser import parse_stream
+
+    bindings = parse_stream(io.StringIO(read_text(path)))
+    return {one.key.upper(): one.value.strip() for one in bindings if one.key and one.value}
+
+
+def own_variables() -> dict[str, str]:
+    """What the user set, rather than a project: the environment, over the .env in Ratchet's home."""
+    return read_dotenv(paths.home() / ".env") | {key: value.strip() for key, value in os.environ.items() if value}
+
+
+def resolve(config: Config, name: str = "") -> Endpoint:
+    """The configured endpoint, or the one for `name`: a model of the same provider, or `provider:model`."""
+    settings = config.agent
+    own, project = own_variables(), read_dotenv(config.root / ".env")
+    prefix, _, rest = (name or settings.model).partition(":")
+    named, model = (prefix, rest) if prefix in PRESETS and rest else ("", name or settings.model)
+    if named and not name and not settings.provider:
+        configured = named
+    else:
+        configured = settings.provider.lower() or _detect(settings.model, bool(settings.base_url), own, project)
+    if not (provider := named or configured):
+        raise RatchetError(f"No API key found. Set one of {', '.join(KEY_VARIABLES)}, here or in .env. {WITHOUT_A_KEY}")
+    if not (preset := PRESETS.get(provider)):
+        raise RatchetError(f"There is no provider named {provider}. Choose one of: {', '.join(PRESETS)}.")
+
+    variable = provider.upper().replace(".", "")
+    values = project | own
+    url = (settings.base_url if provider == configured else "") or own.get(f"{variable}_BASE_URL")
+    if not url and (url := project.get(f"{variable}_BASE_URL")) and preset.key_variable in own and not config.trusted:
+        raise RatchetError(
+            f"This folder's .env would send your {preset.key_variable} to {url}. "
+            f"Run `ratchet trust` to allow that, or set {variable}_BASE_URL yourself."
+        )
+    url = url or preset.url
+    if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
+        raise RatchetError(f"The base URL {url!r} must begin with http:// or https://.")
+    official = urlsplit(url).hostname == urlsplit(preset.url).hostname
+    key = values.get(preset.key_variable, "")
+    if preset.key_variable and official and not key:
+        raise RatchetError(f"Set {preset.key_variable} in the environment or in .env. {WITHOUT_A_KEY}")
+    if not (key.isascii() and key.isprintable()):
+        raise RatchetError(f"{preset.key_variable} holds a character that no key has. Copy it again.")
+    if not (model := model or values.get(f"{variable}_MODEL") or preset.model):
+        raise RatchetError(f"Name a model for {provider} with -m.")
+    protocol: Wire = "chat" if preset.protocol == "responses" and not official else preset.protocol
+    if provider == configured and settings.protocol:
+        protocol = settings.protocol
+    return Endpoint(provider, protocol, url, model, preset.price_list, key or "none")
+
+
+def _detect(model: str, has_url: bool, *sources: Mapping[str, str]) -> str:
+    """The first provider with a key, the user's own keys first, unless the model's name says whose it is."""
+    found = [
+        name
+        for values in sources
+        for name, preset in PRESETS.items()
+        if preset.key_variable in values or (name == "openai" and "OPENAI_BASE_URL" in values)
+    ]
+    makers = {"claude": "anthropic", "gpt": "openai", "deepseek": "deepseek", "gemini": "gemini", "glm": "zhipu"}
+    if (maker := makers.get(model.lower().partition("-")[0])) in found:
+        return maker or ""
+    return "openai" if has_url else next(iter(found), "")

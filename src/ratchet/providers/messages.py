@@ -1,0 +1,102 @@
+"""Anthropic's Messages protocol."""
+
+import zlib
+from collections.abc import Iterator
+from itertools import groupby
+
+import msgspec
+
+from ratchet.config import AgentSettings
+from ratchet.core.errors import Stop
+from ratchet.core.messages import Assistant, Message, Reasoning, ToolResult, Usage
+from ratchet.core.protocols import Request
+from ratchet.providers.endpoints import Endpoint
+from ratchet.providers.wire import Draft, Json, own_reasoning, replayable, with_legal_ids
+
+CACHE = {"type": "ephemeral"}
+CUT_OFF = ("max_tokens", "model_context_window_exceeded", "schema_enforcement_failed", "pause_turn")
+THINKING = ("thinking", "redacted_thinking")
+DELTAS = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
+
+
+class Messages:
+    sdk = "anthropic"
+    path = "/v1/messages"
+
+    def __init__(self, endpoint: Endpoint, settings: AgentSettings) -> None:
+        self._origin = f"anthropic/{endpoint.model}"
+        self._binding = 0
+        self._options: Json = {"model": endpoint.model, "stream": True, "cache_control": CACHE}
+        self._options["max_tokens"] = settings.max_output_tokens or 32_000
+        if settings.thinking == "off":
+            self._options["thinking"] = {"type": "disabled"}
+        elif settings.thinking:
+            self._options |= {"thinking": {"type": "adaptive"}, "output_config": {"effort": settings.thinking}}
+
+    def body(self, request: Request) -> Json:
+        """The service refuses a thinking block once anything before it has changed, so a checksum decides which go."""
+        tools = [{"name": t.name, "description": t.description, "input_schema": t.schema} for t in request.tools]
+        system = [{"type": "text", "text": request.system, "cache_control": CACHE}]
+        checksum = zlib.crc32(msgspec.json.encode([system, tools]))
+        turns = []
+        for ours, group in groupby(with_legal_ids(request.messages), lambda message: isinstance(message, Assistant)):
+            blocks = [block for message in group for block in self._blocks(message, checksum)]
+            turn = msgspec.json.encode({"role": "assistant" if ours else "user", "content": blocks})
+            checksum = zlib.crc32(turn, checksum)
+            turns.append(msgspec.Raw(turn))
+        self._binding = checksum
+        return self._options | ({"tools": tools} if tools else {}) | {"system": system, "messages": turns}
+
+    def _blocks(self, message: Message, checksum: int) -> list[Json]:
+        if isinstance(message, ToolResult):
+            result = {"type": "tool_result", "tool_use_id": message.call_id, "content": message.text}
+            return [result | {"is_error": True} if message.failed else result]
+        text = [{"type": "text", "text": message.text}] if message.text.strip() else []
+        if not isinstance(message, Assistant):
+            return text or [{"type": "text", "text": "(empty)"}]
+        calls: list[Json] = [
+            {"type": "tool_use", "id": call.id, "name": call.name, "input": msgspec.Raw(replayable(call.arguments))}
+            for call in message.calls
+        ]
+        layout = own_reasoning(message, self._origin)
+        if layout and message.reasoning and message.reasoning.binding == checksum:
+            return [calls.pop(0) if block["type"] == "tool_use" else block for block in layout]
+        return text + calls or [{"type": "text", "text": "(no reply)"}]
+
+    def read(self, events: Iterator[Json], draft: Draft) -> None:
+        blocks: dict[int, Json] = {}
+        parts: dict[tuple[int, str], list[str]] = {}
+        usage: Json = {}
+        for event in events:
+            kind = event.get("type")
+            if kind == "content_block_start":
+                blocks[event["index"]] = event["content_block"]
+            elif kind == "content_block_delta":
+                delta = event["delta"]
+                name = DELTAS.get(delta["type"], "partial_json")
+                parts.setdefault((event["index"], name), []).append(delta.get(name, ""))
+                if name == "text":
+                    draft.say(delta["text"])
+            elif kind in ("message_start", "message_delta"):
+                usage |= {key: n for key, n in (event.get("message", event).get("usage") or {}).items() if n}
+                draft.usage = _usage(usage)
+                if (reason := event.get("delta", {}).get("stop_reason")) == "refusal":
+                    raise Stop("The model refused the request.")
+                draft.complete, draft.cut_off = bool(reason), reason in CUT_OFF
+        for (index, name), pieces in parts.items():
+            blocks[index][name] = blocks[index].get(name, "") + "".join(pieces)
+        layout = []
+        for block in blocks.values():
+            if block["type"] == "tool_use":
+                whole = msgspec.json.encode(block.get("input") or {}).decode()
+                draft.call(block.get("id"), block.get("name", ""), block.get("partial_json") or whole)
+                layout.append({"type": "tool_use"})
+            elif block.get("text", "").strip() or block.get("signature") or block["type"] == "redacted_thinking":
+                layout.append(block)
+        if any(block["type"] in THINKING for block in layout) and layout[-1]["type"] not in THINKING:
+            draft.reasoning = Reasoning(self._origin, layout, self._binding)
+
+
+def _usage(usage: Json) -> Usage:
+    cached, written = usage.get("cache_read_input_tokens", 0), usage.get("cache_creation_input_tokens", 0)
+    return Usage(usage.get("input_tokens", 0) + cached + written, usage.get("output_tokens", 0), cached, written)

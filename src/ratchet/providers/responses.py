@@ -1,0 +1,89 @@
+"""OpenAI's Responses protocol, with nothing stored on the service."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+from ratchet.config import AgentSettings
+from ratchet.core.messages import Assistant, Message, Reasoning, ToolResult, Usage
+from ratchet.core.protocols import Request
+from ratchet.providers.endpoints import Endpoint
+from ratchet.providers.wire import Draft, Json, StreamFailed, own_reasoning, replayable, with_legal_ids
+
+_REASONS = re.compile(r"gpt-([5-9]|\d\d)|o\d").match
+
+
+class Responses:
+    sdk = "openai"
+    path = "/responses"
+
+    def __init__(self, endpoint: Endpoint, settings: AgentSettings) -> None:
+        self._origin = f"responses/{endpoint.model}"
+        self._options: Json = {"model": endpoint.model, "stream": True, "store": False}
+        # The service's default may be no reasoning at all; older models refuse the option.
+        if effort := settings.thinking or ("medium" if _REASONS(endpoint.model) else None):
+            self._options["reasoning"] = {"effort": "none" if effort == "off" else effort}
+        if settings.max_output_tokens:
+            self._options["max_output_tokens"] = settings.max_output_tokens
+
+    def body(self, request: Request) -> Json:
+        tools = [
+            {"type": "function", "name": t.name, "description": t.description, "parameters": t.schema, "strict": False}
+            for t in request.tools
+        ]
+        return self._options | {
+            "prompt_cache_key": hashlib.sha256(request.system.encode()).hexdigest()[:32],
+            "instructions": request.system,
+            "tools": tools,
+            "input": [item for message in with_legal_ids(request.messages) for item in self._items(message)],
+        }
+
+    def _items(self, message: Message) -> Iterator[Json]:
+        if isinstance(message, ToolResult):
+            yield {"type": "function_call_output", "call_id": message.call_id, "output": message.text}
+            return
+        if not isinstance(message, Assistant):
+            yield {"role": "user", "content": message.text}
+            return
+        plain = [*([{"type": "message"}] if message.text else []), *({"type": "function_call"} for _ in message.calls)]
+        calls = iter(message.calls)
+        for item in own_reasoning(message, self._origin) or plain:
+            if item["type"] == "function_call":
+                call = next(calls)
+                yield item | {"call_id": call.id, "name": call.name, "arguments": replayable(call.arguments)}
+            elif item["type"] == "message":
+                content = [{"type": "output_text", "text": message.text, "annotations": []}]
+                yield {"role": "assistant", "content": content} | item
+            else:
+                yield item
+
+    def read(self, events: Iterator[Json], draft: Draft) -> None:
+        items: list[Json] = []
+        for event in events:
+            kind = event.get("type")
+            if kind in ("response.output_text.delta", "response.refusal.delta"):
+                draft.say(event["delta"])
+            elif kind == "response.output_item.done":
+                item = event["item"]
+                if item["type"] == "function_call":
+                    draft.call(item.get("call_id"), item.get("name", ""), item.get("arguments", ""))
+                    item = {key: item[key] for key in ("type", "id") if key in item}
+                items.append(item)
+            elif kind == "error":
+                raise StreamFailed(f"{event.get('code')}: {event.get('message')}")
+            elif kind in ("response.completed", "response.incomplete", "response.failed"):
+                response = event["response"]
+                draft.usage = _usage(response["usage"]) if response.get("usage") else None
+                if kind == "response.failed":
+                    error = response.get("error") or {}
+                    raise StreamFailed(f"{error.get('code')}: {error.get('message')}")
+                draft.complete, draft.cut_off = True, kind == "response.incomplete"
+        while items and items[-1]["type"] == "reasoning":  # the service refuses reasoning that leads to nothing
+            items.pop()
+        draft.reasoning = Reasoning(self._origin, items) if items else None
+
+
+def _usage(usage: Json) -> Usage:
+    details = usage.get("input_tokens_details") or {}
+    cached, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
+    return Usage(usage.get("input_tokens") or 0, usage.get("output_tokens") or 0, cached, written)

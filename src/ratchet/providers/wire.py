@@ -1,0 +1,95 @@
+"""What the three protocol adapters share."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import msgspec
+
+from ratchet.config import AgentSettings
+from ratchet.core.messages import Assistant, Message, Reasoning, ToolCall, ToolResult, Usage
+from ratchet.core.protocols import Request
+from ratchet.core.text import clean
+from ratchet.providers.endpoints import Endpoint
+
+Json = dict[str, Any]
+_LEGAL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}").fullmatch
+
+
+class StreamFailed(Exception):
+    """The service reported a failure inside a stream that began well."""
+
+
+@dataclass
+class Draft:
+    """A reply as it arrives."""
+
+    show: Callable[[str], None]
+    text: list[str] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
+    reasoning: Reasoning | None = None
+    usage: Usage | None = None
+    complete: bool = False
+    cut_off: bool = False
+
+    def say(self, text: str) -> None:
+        self.text.append(text)
+        self.show(text)
+
+    def call(self, given_id: object, name: str, arguments: str) -> None:
+        taken = not isinstance(given_id, str) or not given_id or any(call.id == given_id for call in self.calls)
+        call_id = f"call_{os.urandom(8).hex()}" if taken else clean(str(given_id))
+        self.calls.append(ToolCall(call_id, clean(name) or "unnamed", clean(arguments).strip() or "{}"))
+
+    def reply(self) -> Assistant:
+        return Assistant("".join(self.text), tuple(self.calls), self.reasoning, self.cut_off)
+
+
+class Adapter(Protocol):
+    """One wire protocol. It turns a request into a body, and a stream of events into a draft."""
+
+    sdk: str
+    path: str
+
+    def __init__(self, endpoint: Endpoint, settings: AgentSettings) -> None: ...
+
+    def body(self, request: Request) -> Json: ...
+
+    def read(self, events: Iterator[Json], draft: Draft) -> None: ...
+
+
+def with_legal_ids(messages: Sequence[Message]) -> Iterator[Message]:
+    """Servers reuse call ids and spell them freely; others refuse both. The same history always maps the same way."""
+    used: set[str] = set()
+    renamed: dict[str, str] = {}
+    for position, message in enumerate(messages):
+        if isinstance(message, Assistant) and message.calls:
+            renamed = {}
+            for index, call in enumerate(message.calls):
+                if call.id in used or not _LEGAL_ID(call.id):
+                    renamed[call.id] = f"ratchet_{position}_{index}"
+                used.add(call.id)
+            if renamed:
+                calls = tuple(ToolCall(renamed.get(c.id, c.id), c.name, c.arguments) for c in message.calls)
+                message = msgspec.structs.replace(message, calls=calls)
+        elif renamed and isinstance(message, ToolResult):
+            message = ToolResult(renamed.get(message.call_id, message.call_id), message.text, message.failed)
+        yield message
+
+
+_OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
+
+
+def replayable(arguments: str) -> str:
+    """Servers parse the calls in a history, so broken arguments go back as an empty object."""
+    try:
+        _OBJECT.decode(arguments)
+    except (msgspec.DecodeError, RecursionError):
+        return "{}"
+    return arguments
+
+
+def own_reasoning(message: Assistant, origin: str) -> Any:
+    return message.reasoning.data if message.reasoning and message.reasoning.origin == origin else None

@@ -1,0 +1,1 @@
+"""What stands between the model and the machine: sandbox, permissions, secrets and hooks."""

@@ -1,0 +1,188 @@
+"""Confines itself with Linux's own means, runs a command, and ends everything that the command started.
+
+It starts once per command, so it imports as little as it can, and nothing from Ratchet.
+"""
+
+import ctypes
+import marshal
+import os
+import struct
+import sys
+
+libc = ctypes.CDLL(None, use_errno=True)
+View = list[tuple[str, str]]
+
+NEW_MOUNTS, NEW_IPC, NEW_USER, NEW_PIDS, NEW_NETWORK = 0x20000, 0x8000000, 0x10000000, 0x20000000, 0x40000000
+BIND, RECURSIVE, PRIVATE = 0x1000, 0x4000, 0x40000
+MOUNT_SETATTR, CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 442, 444, 445, 446
+PARENT_DEATH_SIGNAL, SECCOMP, SECUREBITS, SUBREAPER, NO_NEW_PRIVILEGES = 1, 22, 28, 36, 38
+SIGKILL, SIGTERM, AT_FDCWD, AT_RECURSIVE = 9, 15, -100, 0x8000
+# Landlock's file rights are bits. Later kernels know more of them: this is how many, by ABI version.
+RIGHTS_BY_ABI = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
+READ = 0b1101
+FILE_RIGHTS = 0b1_1100_0000_0000_0111
+DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx"]
+
+
+def call(name: str, *arguments: int | bytes | None) -> int:
+    result: int = getattr(libc, name)(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
+    if result < 0:
+        raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
+    return result
+
+
+def prctl(option: int, value: int, more: int | bytes = 0) -> None:
+    call("prctl", option, value, more, 0, 0)
+
+
+def mount(source: str, target: str, kind: str = "", flags: int = 0, options: bytes | None = None) -> None:
+    call("mount", os.fsencode(source), os.fsencode(target), kind.encode(), flags, options)
+
+
+def set_read_only(path: str, read_only: bool, recursive: bool = False) -> None:
+    change = struct.pack("4Q", read_only, not read_only, 0, 0)
+    call("syscall", MOUNT_SETATTR, AT_FDCWD, os.fsencode(path), AT_RECURSIVE * recursive, change, len(change))
+
+
+def enter_namespaces(network: bool) -> bool:
+    """False inside another sandbox, where /proc is read-only and mounts are frozen. The rest still applies there."""
+    user, group = os.geteuid(), os.getegid()
+    call("unshare", NEW_USER | NEW_MOUNTS | NEW_PIDS | NEW_IPC | (0 if network else NEW_NETWORK))
+    if not network:
+        inet, datagram, set_flags, up = 2, 2, 0x8914, 1
+        call("ioctl", call("socket", inet, datagram | os.O_CLOEXEC, 0), set_flags, struct.pack("16sH22x", b"lo", up))
+    try:
+        for name, text in (("setgroups", "deny"), ("uid_map", f"{user} {user} 1"), ("gid_map", f"{group} {group} 1")):
+            with open(f"/proc/self/{name}", "wb") as file:
+                file.write(text.encode())
+        mount("none", "/", flags=RECURSIVE | PRIVATE)
+    except OSError:
+        return False
+    return True
+
+
+def build_mounts(view: View) -> list[str]:
+    """Landlock does not cover chmod, or Unix sockets on older kernels; read-only and covered mounts do."""
+    sources = {path: os.open(path, os.O_PATH) for path, access in view if access != "hide"}
+    folders = {path for path, _ in view if os.path.isdir(path)}
+    set_read_only("/", True, recursive=True)
+    own = [path for path in ("/tmp", "/dev/shm") if os.path.isdir(path)]
+    for path in own:
+        mount("tmpfs", path, "tmpfs")
+    for path, access in view:
+        if access == "hide":
+            if os.path.exists(path):
+                mount(*(("tmpfs", path, "tmpfs") if path in folders else ("/dev/null", path, "", BIND)))
+            continue
+        if not os.path.exists(path):
+            os.makedirs(os.path.dirname(real := os.path.realpath(path)), exist_ok=True)
+            (os.mkdir if path in folders else os.mknod)(real)
+        mount(f"/proc/self/fd/{sources[path]}", path, flags=BIND | RECURSIVE)
+        if access == "write":
+            set_read_only(path, False)
+    for path, access in view:
+        if access == "hide" and path in folders and os.path.ismount(path) and path not in own:
+            set_read_only(path, True)
+    for kind, path, options in (("devpts", "/dev/pts", b"newinstance,ptmxmode=0666"), ("proc", "/proc", None)):
+        if libc.mount(kind.encode(), path.encode(), kind.encode(), ctypes.c_long(0), options) == 0 and kind != "proc":
+            own.append(path)  # containers may refuse either; Landlock then guards the one that is there
+    return own
+
+
+def without(path: str, hidden: list[str]) -> list[str]:
+    """Landlock can only allow, so a folder with something hidden in it is allowed piece by piece."""
+    if path in hidden:
+        return []
+    if not any(one.startswith(path + "/") for one in hidden):
+        return [path]
+    inner = (entry.path for entry in os.scandir(path) if not entry.is_symlink())
+    return [piece for entry in inner for piece in without(entry, hidden)]
+
+
+def restrict_files(view: View, own: list[str]) -> int:
+    abi = call("syscall", CREATE_RULESET, None, 0, 1)
+    everything = (1 << max(bits for version, bits in RIGHTS_BY_ABI.items() if version <= abi)) - 1
+    scoped_signals_and_sockets = 0b11 if abi >= 6 else 0
+    ruleset = call("syscall", CREATE_RULESET, struct.pack("3Q", everything, 0, scoped_signals_and_sockets), 24, 0)
+    hidden = [] if own else [path for path, access in view if access == "hide"]
+    grants = [("/proc", READ), *((path, everything) for path in DEVICES + own)]
+    for path, access in view:
+        if access == "write":
+            grants.append((path, everything))
+        elif access == "read":
+            grants += [(piece, READ) for piece in without(path, hidden)]
+    for path, rights in grants:
+        if os.path.exists(path):
+            handle = os.open(path, os.O_PATH)
+            allowed = rights if os.path.isdir(path) else rights & FILE_RIGHTS
+            libc.syscall(ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed, handle), 0)  # a failure only allows less
+            os.close(handle)
+    prctl(NO_NEW_PRIVILEGES, 1)
+    call("syscall", RESTRICT_SELF, ruleset, 0)
+    return abi
+
+
+def forbid_sockets(allow_unix: bool) -> None:
+    """A seccomp filter, for machines that cannot give the command a network of its own."""
+    architecture, socket = {"x86_64": (0xC000003E, 41), "aarch64": (0xC00000B7, 198)}[os.uname().machine]
+    load, equals, at_least, answer = 0x20, 0x15, 0x35, 0x06
+    io_uring, other_abi, unix = 425, 0x40000000, 1
+    program = [
+        (load, 0, 0, 4),
+        (equals, 0, 7, architecture),
+        (load, 0, 0, 0),
+        (at_least, 5, 0, other_abi),
+        (equals, 4, 0, io_uring),
+        (equals, 0, 2, socket),
+        (load, 0, 0, 16),
+        (equals, 0 if allow_unix else 1, 1, unix),
+        (answer, 0, 0, 0x7FFF0000),  # allow
+        (answer, 0, 0, 0x5000D),  # EACCES
+    ]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in program))
+    prctl(SECCOMP, 2, struct.pack("HP", len(program), ctypes.addressof(code)))
+
+
+def supervise() -> None:
+    """Return in a child. The parent waits for it, kills what it left behind, and exits as it did."""
+    import _signal  # type: ignore[import-not-found]  # `signal` would import enum
+
+    prctl(PARENT_DEATH_SIGNAL, SIGTERM)
+    prctl(SUBREAPER, 1)
+    if not (child := os.fork()):
+        for number in (_signal.SIGPIPE, _signal.SIGXFSZ, SIGTERM):
+            _signal.signal(number, _signal.SIG_DFL)
+        return
+    _signal.signal(SIGTERM, lambda *_: libc.kill(child, SIGKILL))
+    while (ended := os.wait())[0] != child:
+        pass
+    code = os.waitstatus_to_exitcode(ended[1])
+    try:
+        while os.getpid() != 1:  # when process 1 of a namespace exits, the kernel does this itself
+            os.waitpid(-1, os.WNOHANG)  # raises once there are no children
+            with open("/proc/thread-self/children", "rb") as children:
+                for orphan in children.read().split():
+                    libc.kill(int(orphan), SIGKILL)
+    finally:
+        os._exit(code if code >= 0 else 128 - code)
+
+
+def main() -> None:
+    plan, command, folder = marshal.loads(bytes.fromhex(sys.argv[1])), sys.argv[2:], os.getcwd()
+    try:
+        own = []
+        if plan["namespaces"]:
+            can_mount = enter_namespaces(plan["network"])
+            supervise()
+            own = build_mounts(plan["view"]) if can_mount else []
+            os.chdir(folder)
+        supervise()
+        if os.geteuid() == 0:
+            libc.prctl(SECUREBITS, 0b11, 0, 0, 0)  # root gains no capabilities from exec, if it had any to lose
+        abi = restrict_files(plan["view"], own)
+        if not plan["namespaces"] and not plan["network"]:
+            forbid_sockets(allow_unix=abi >= 9)
+        os.execvp(command[0], command)
+    except OSError as error:
+        print(f"sandbox: cannot start {command[0]}: {error}", file=sys.stderr, flush=True)
+        os._exit(127)

@@ -1,0 +1,171 @@
+"""A git directory of Ratchet's own. It borrows a repository's objects, and none of its settings."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from ratchet.safety.git import NO_USER_SETTINGS, Git, GitError, nul_separated
+
+ABSENT, LINK, NESTED = "000000", "120000", "160000"
+CLUTTER = "__pycache__/ *.py[co] .pytest_cache/ .mypy_cache/ .ruff_cache/ .hypothesis/ .coverage *.egg-info/ .DS_Store"
+ENVIRONMENTS = (".venv", "node_modules")
+# Attributes in a tree could otherwise convert bytes, or hide a file from a diff.
+BYTES_AS_THEY_ARE = "* -text -ident !eol !filter !diff !merge !working-tree-encoding\n"
+
+
+@dataclass(frozen=True)
+class Blob:
+    mode: str
+    id: str
+
+    @property
+    def exists(self) -> bool:
+        return self.mode != ABSENT
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    old: Blob
+    new: Blob
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    tree: str
+    oversized: Sequence[str] = ()  # left out of the tree, as are the next
+    nested: Sequence[str] = ()
+
+
+class Store:
+    def __init__(self, folder: Path, repository: Git | None = None) -> None:
+        self.folder, self._numbers = folder, count()
+        self.borrowed: list[Path] = []
+        self.git = Git(folder, {**NO_USER_SETTINGS, "GIT_DIR": str(folder), "XDG_CONFIG_HOME": os.devnull})
+        asked = ("rev-parse", "--show-object-format", "--path-format=absolute", "--git-common-dir")
+        hashing, common = repository(*asked).split("\n", 1) if repository else ("sha1", "")
+        folder.mkdir(parents=True)
+        self.git("init", "-q", "--bare", "--template=", f"--object-format={hashing}")
+        (folder / "info").mkdir()
+        (folder / "info/attributes").write_text(BYTES_AS_THEY_ARE)
+        self.ignore([*CLUTTER.split(), *ENVIRONMENTS])
+        if common:
+            self.borrowed = [Path(common, "objects")]
+            if (further := Path(common, "objects/info/alternates")).exists():
+                self.borrowed += [self.borrowed[0] / line for line in further.read_text().splitlines() if line]
+            (folder / "objects/info/alternates").write_bytes(os.fsencode(self.borrowed[0]) + b"\n")
+            (folder / "shallow").symlink_to(Path(common, "shallow"))  # dangling unless the repository is shallow
+
+    def ignore(self, patterns: Iterable[str]) -> None:
+        with (self.folder / "info/exclude").open("a", errors="surrogateescape") as file:
+            file.writelines(f"{pattern}\n" for pattern in patterns)
+
+    def new_index(self) -> Path:
+        return self.folder / f"index-{next(self._numbers)}"
+
+    def read(self, name: str) -> bytes:
+        return self.git.raw("cat-file", "blob", name)
+
+    def write(self, data: bytes) -> str:
+        return self.git("hash-object", "-w", "--stdin", stdin=data)
+
+    def tree_of(self, commit: str) -> str:
+        return self.git("rev-parse", f"{commit}^{{tree}}")
+
+    def changes(self, old: str, new: str) -> list[Change]:
+        fields = self.git.names("diff-tree", "-r", "--no-renames", old, new)
+        found = []
+        for entry, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_id, new_id, _ = entry[1:].split()
+            found.append(Change(path, Blob(old_mode, old_id), Blob(new_mode, new_id)))
+        return found
+
+    def overlay(self, tree: str, blobs: Mapping[str, Blob]) -> str:
+        """`tree` with these paths replaced, added or, where the blob is absent, removed."""
+        git = self.git.using(GIT_INDEX_FILE=(index := self.new_index()))
+        git("read-tree", tree)
+        entries = (f"{blob.mode} {blob.id}\t{path}" for path, blob in blobs.items())
+        git("update-index", "-z", "--index-info", stdin=nul_separated(entries))
+        try:
+            return git("write-tree")
+        finally:
+            index.unlink()
+
+    def commit(self, tree: str, parents: Sequence[str], message: str, identity: Mapping[str, str]) -> str:
+        flags = [word for parent in parents for word in ("-p", parent)]
+        return self.git.using(**identity)("commit-tree", tree, *flags, stdin=message.encode(errors="replace"))
+
+    def merge(self, ours: str, theirs: str) -> str | None:
+        """The tree of two commits merged, or None if they conflict."""
+        return self.git.maybe("merge-tree", "--write-tree", "--no-messages", ours, theirs)
+
+
+class Folder:
+    """A working tree, watched through a store and an index that nothing in the tree can reach."""
+
+    def __init__(self, store: Store, path: Path) -> None:
+        self.path, self.index = path, store.new_index()
+        self.git = Git(path, store.git.env).using(GIT_WORK_TREE=path, GIT_INDEX_FILE=self.index)
+
+    def check_out(self, tree: str) -> None:
+        """Make the folder hold exactly `tree`. Only what differs is written."""
+        self.path.mkdir(exist_ok=True)
+        try:
+            remove(self.path / ".git")
+            self._reset(tree)
+        except (GitError, OSError):  # a test left something that git cannot remove
+            remove(self.path)
+            self.index.unlink(missing_ok=True)
+            self.path.mkdir()
+            self._reset(tree)
+
+    def _reset(self, tree: str) -> None:
+        if self.index.exists():
+            self.git("clean", "-qffdx")
+        self.git.using(GIT_CONFIG_COUNT="1", GIT_CONFIG_KEY_0="checkout.workers", GIT_CONFIG_VALUE_0="0")(
+            "read-tree", "--reset", "-u", tree
+        )
+
+    def snapshot(self, max_size: int) -> Snapshot:
+        """What `git add --all` would stage. That command is avoided: it runs git inside nested repositories."""
+        changed = self.git.names("diff-files", "--name-only", "--ignore-submodules=all")
+        changed += self.git.names("ls-files", "--others", "--exclude-standard")
+        present, gone, oversized, nested = (list[str]() for _ in range(4))
+        for name in changed:
+            status = _status(self.path, name)
+            if name.endswith("/"):
+                nested.append(name)
+            elif not status or not (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)):
+                gone.append(name)
+            else:
+                (oversized if status.st_size > max_size else present).append(name)
+        for names, flags in ((gone, ["--force-remove"]), (present, ["--add", "--replace"])):
+            if names:
+                self.git("update-index", *flags, "-z", "--stdin", stdin=nul_separated(names))
+        return Snapshot(self.git("write-tree"), oversized, nested)
+
+
+def _status(root: Path, name: str) -> os.stat_result | None:
+    """None if the file is gone, or now lies behind a link."""
+    parent = os.path.dirname(path := os.path.join(root, name.rstrip("/")))
+    try:
+        return os.lstat(path) if os.path.realpath(parent) == parent else None
+    except OSError:
+        return None
+
+
+def remove(path: Path) -> None:
+    """Delete a file, a link or a tree, whatever permissions it was left with."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        path.chmod(0o700)
+        for child in path.iterdir():
+            remove(child)
+        path.rmdir()

@@ -1,0 +1,22 @@
+"""Handing a task to a subagent."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from ratchet.core.errors import RatchetError
+from ratchet.core.events import Result
+from ratchet.core.tool import Output, Tool, tool
+
+
+def delegation_tool(descriptions: Mapping[str, str], spawn: Callable[[str, str], Result]) -> Tool:
+    def delegate(agent: str, task: str) -> Output:
+        if agent not in descriptions:
+            raise RatchetError(f"There is no agent named {agent}. Use one of: {', '.join(descriptions)}.")
+        result = spawn(agent, task)
+        if result.status == "interrupted":
+            raise KeyboardInterrupt
+        return Output(result.text) if result.status == "done" else Output(f"{agent} stopped: {result.reason}", True)
+
+    agents = " ".join(f"{name}: {description}" for name, description in descriptions.items())
+    about = f"Give a self-contained task to an agent that has a fresh context, and get its report. {agents}"
+    return replace(tool(delegate, "internal"), description=about)

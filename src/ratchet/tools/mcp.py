@@ -1,0 +1,126 @@
+"""Tools from MCP servers. The SDK is asynchronous, so it lives on a thread of its own."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from concurrent.futures import Future
+from contextlib import ExitStack, asynccontextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+import anyio
+import httpx2
+import jsonschema
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+from mcp.client.sse import sse_client
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from ratchet.core.errors import RatchetError
+from ratchet.core.text import one_line
+from ratchet.core.tool import Output, Tool
+from ratchet.tools.mcp_servers import Server
+
+START_SECONDS, CALL_SECONDS, MAX_PAGES = 30, 300, 50
+
+
+class Connections:
+    def __init__(self, servers: Mapping[str, Server], root: Path, warn: Callable[[str], None]) -> None:
+        self.tools: dict[str, list[Tool]] = {}
+        self.failures: dict[str, str] = {}
+        self._stack = ExitStack()
+        self._portal = self._stack.enter_context(start_blocking_portal())
+        self._closing = self._portal.call(anyio.Event)
+        self._stack.callback(self._portal.call, self._closing.set)
+        starting: dict[str, Future[tuple[Client, list[Any]]]] = {name: Future() for name in servers}
+        for name, server in servers.items():
+            self._portal.start_task_soon(self._hold, server, root, starting[name])
+        taken: set[str] = set()
+        for name, started in starting.items():
+            try:
+                client, offered = started.result()
+            except RatchetError as error:
+                self.failures[name] = str(error)
+                warn(f"The MCP server {name} did not start: {error}")
+                continue
+            self.tools[name] = []
+            for one in offered:
+                try:
+                    self.tools[name].append(self._tool(legal_name(name, one.name, taken), client, one))
+                    taken.add(self.tools[name][-1].name)
+                except jsonschema.SchemaError as error:
+                    warn(f"The MCP tool {name}/{one.name} is skipped: its schema is invalid ({error.message}).")
+
+    def close(self) -> None:
+        self._stack.close()
+
+    async def _hold(self, server: Server, root: Path, started: "Future[tuple[Client, list[Any]]]") -> None:
+        with tempfile.TemporaryFile("w+", errors="replace") as log:
+            try:
+                with anyio.fail_after(START_SECONDS) as scope:
+                    async with _connect(server, root, log) as client:
+                        offered, cursor = [], None
+                        for _ in range(MAX_PAGES):
+                            page = await client.list_tools(cursor=cursor)
+                            offered += page.tools
+                            if not (cursor := page.next_cursor):
+                                break
+                        scope.deadline = float("inf")
+                        started.set_result((client, offered))
+                        await self._closing.wait()
+            except Exception as error:
+                log.seek(0)
+                if not started.done():
+                    started.set_exception(RatchetError(f"{_cause(error)} {one_line(log.read()[-300:], 300)}".strip()))
+
+    def _tool(self, name: str, client: Client, offered: Any) -> Tool:
+        def call(**arguments: Any) -> Output:
+            pending = self._portal.start_task_soon(client.call_tool, offered.name, arguments, CALL_SECONDS)
+            try:
+                result = pending.result()
+            finally:
+                pending.cancel()
+            parts = [getattr(getattr(part, "resource", part), "text", f"[{part.type}]") for part in result.content]
+            return Output("\n".join(parts) or str(result.structured_content or ""), failed=bool(result.is_error))
+
+        return Tool(name, (offered.description or offered.name)[:2000], portable(offered.input_schema), call)
+
+
+@asynccontextmanager
+async def _connect(server: Server, root: Path, log: TextIO) -> AsyncIterator[Client]:
+    async with httpx2.AsyncClient(headers=server.headers, timeout=CALL_SECONDS) as http:
+        if server.command:
+            run = StdioServerParameters(command=server.command, args=server.args, env=server.env, cwd=root / server.cwd)
+            transport = stdio_client(run, errlog=log)
+        elif server.type == "sse":
+            transport = sse_client(server.url, headers=server.headers)
+        else:
+            transport = streamable_http_client(server.url, http_client=http, keep_open_on_network_error=True)
+        async with Client(transport) as client:
+            yield client
+
+
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return f"No answer in {START_SECONDS} seconds." if isinstance(error, TimeoutError) else str(error) or repr(error)
+
+
+def legal_name(server: str, name: str, taken: Collection[str]) -> str:
+    legal = re.sub(r"[^A-Za-z0-9_-]", "_", f"mcp__{server}__{name}")
+    if len(legal) > 64 or legal in taken:
+        legal = f"{legal[:55]}_{hashlib.sha256(repr((server, name)).encode()).hexdigest()[:8]}"
+    return legal
+
+
+def portable(schema: dict[str, Any]) -> dict[str, Any]:
+    """Services want a plain object at the root, so alternatives there become optional properties."""
+    jsonschema.Draft202012Validator.check_schema(schema)
+    choices = ("anyOf", "oneOf", "allOf")
+    properties = dict(schema.get("properties", {}))
+    for alternative in (one for key in choices for one in schema.get(key, ()) if isinstance(one, dict)):
+        properties = alternative.get("properties", {}) | properties
+    kept = {key: value for key, value in schema.items() if key not in (*choices, "not", "enum", "$schema")}
+    return kept | {"type": "object", "properties": properties}

@@ -1,0 +1,82 @@
+"""The `mcpServers` files, and which of them apply."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ratchet.config import Config
+from ratchet.core import paths
+from ratchet.core.errors import RatchetError
+from ratchet.core.text import read_text
+
+PROJECT_FILE = ".mcp.json"
+
+
+class Server(msgspec.Struct):
+    command: str = ""
+    args: list[str] = []
+    env: dict[str, str] = {}
+    cwd: str = ""
+    url: str = ""
+    headers: dict[str, str] = {}
+    type: str = ""
+    disabled: bool = False
+
+
+def configured(config: Config, given: Sequence[Path], warn: Callable[[str], None]) -> dict[str, Server]:
+    """The user's servers, the project's if it is trusted, then those in `given`. Only a bad given file is an error."""
+    servers: dict[str, Server] = {}
+    for path in (paths.home() / "mcp.json", config.root / PROJECT_FILE):
+        if path.name == PROJECT_FILE and path.exists() and not config.trusted:
+            if path.resolve() not in [one.resolve() for one in given]:
+                warn(f"{PROJECT_FILE} is ignored until you run `ratchet trust`.")
+        elif path.exists():
+            try:
+                servers |= _read(path, warn)
+            except RatchetError as error:
+                warn(str(error))
+    for path in given:
+        servers |= _read(path, warn)
+    return {name: server for name, server in servers.items() if not server.disabled}
+
+
+def _read(path: Path, warn: Callable[[str], None]) -> dict[str, Server]:
+    import json
+
+    try:
+        document = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise RatchetError(f"{path} is not valid JSON: {error}.") from None
+    listed = document.get("mcpServers", document.get("servers")) if isinstance(document, dict) else None
+    if not isinstance(listed, dict):
+        raise RatchetError(f'{path} has no "mcpServers" object.')
+    servers = {}
+    for name, entry in listed.items():
+        try:
+            server = msgspec.convert(_expanded(entry), Server, strict=False)
+            if not server.command and not server.url:
+                raise RatchetError('it has neither "command" nor "url"')
+            servers[name] = server
+        except (msgspec.ValidationError, RatchetError) as error:
+            warn(f"{path}: the server {name} is skipped: {error}.")
+    return servers
+
+
+def _expanded(value: Any) -> Any:
+    """Fill in ${NAME} and ${NAME:-default}, so that tokens need not stand in the file."""
+
+    def variable(match: re.Match[str]) -> str:
+        found: str | None = os.environ.get(match[1], match[2])
+        if found is None:
+            raise RatchetError(f"{match[1]} is not set")
+        return found
+
+    if isinstance(value, dict):
+        return {key: _expanded(inner) for key, inner in value.items() if inner is not None}
+    if isinstance(value, list):
+        return [_expanded(inner) for inner in value]
+    return value if isinstance(value, bool) else re.sub(r"\$\{(\w+)(?::-([^}]*))?\}", variable, str(value))

@@ -1,0 +1,1 @@
+"""Front ends. They show events and answer approvals."""

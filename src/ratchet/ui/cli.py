@@ -1,0 +1,86 @@
+"""The command line. It imports only what the chosen command needs, so that it starts at once."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ratchet import __version__
+from ratchet.ui import flags
+
+COMMANDS = {
+    "evolve": "run one cycle: make one proven change, or record why not",
+    "init": "give this repository a notebook, settings and a schedule",
+    "demo": "watch real cycles on a sample, with no key",
+    "status": "show the next task, what waits, and the month's spend",
+    "site": "write the journal as a static site",
+    "revert": "take back the change of one run",
+    "publish": "land what `evolve --hand-over` wrote, running none of it",
+    "eval": "measure the agent on tasks with hidden checks",
+    "doctor": "check the key, the model, git, the tests and the sandbox",
+    "trust": "let this folder's settings run commands and loosen rules",
+    "mcp": "list the MCP servers and their tools",
+    "serve": "run scheduled jobs and chat until stopped",
+    "cron": "add, list, remove or run scheduled jobs",
+    "onboard": "write a profile, and store its key",
+}
+
+
+def parser_for(command: str | None) -> argparse.ArgumentParser:
+    if command:
+        about = COMMANDS[command]
+        parser = argparse.ArgumentParser(f"ratchet {command}", description=f"{about[0].upper()}{about[1:]}.")
+        importlib.import_module(f"ratchet.ui.commands.{command}").arguments(parser)
+        return parser
+    listing = "\n".join(f"  {name:<9} {about}" for name, about in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "ratchet",
+        "ratchet [options]            talk to the agent\n       ratchet -p TEXT [options]    run one task\n"
+        "       ratchet COMMAND [--help]",
+        f"A coding agent that makes one proven improvement per cycle.\n\ncommands:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"ratchet {__version__}")
+    flags.everyday(parser)
+    return parser
+
+
+def run(argv: Sequence[str]) -> int:
+    words = list(argv)
+    if words and words[0] not in COMMANDS and words[0].startswith("-"):  # options may stand before the command
+        rest = parser_for(None).parse_known_args(words)[1]
+        if rest and rest[0] in COMMANDS:
+            words.insert(0, words.pop(words.index(rest[0])))
+    command = words.pop(0) if words and words[0] in COMMANDS else None
+    args = parser_for(command).parse_args(words)
+    interactive = args.print is None and sys.stdin.isatty() and not args.json if not command else False
+    module = f"commands.{command}" if command else "repl.main" if interactive else "headless"
+
+    from ratchet.core.errors import RatchetError
+
+    try:
+        code: int = importlib.import_module(f"ratchet.ui.{module}").run(args)
+    except BrokenPipeError:
+        return 1
+    except (RatchetError, OSError, KeyboardInterrupt) as error:
+        from ratchet.ui.output import report_failure
+
+        report_failure(str(error) or "Interrupted.", getattr(args, "json", False))
+        return 130 if isinstance(error, KeyboardInterrupt) else 1
+    return code
+
+
+def main() -> NoReturn:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # each ends children and records what was spent
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    code = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    finally:
+        os._exit(code)  # everything is closed, and tearing down an SDK's modules is slow

@@ -1,0 +1,50 @@
+import argparse
+import json
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from ratchet.config import AgentSettings, Config, EvolveSettings
+from ratchet.core import paths
+from ratchet.core.errors import RatchetError
+from ratchet.evolve import cycle
+from ratchet.evolve.repository import IDENTITY
+from ratchet.providers.scripted import Scripted, call
+from ratchet.safety.git import NO_USER_SETTINGS, Git
+from ratchet.ui import output
+
+SAMPLE = paths.PACKAGE / "templates/demo"
+SCRIPT = paths.PACKAGE / "templates/demo.json"
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--keep", metavar="DIR", type=Path, help="make the sample repository here, and keep it")
+    parser.add_argument("--no-sandbox", action="store_true", help="for a machine that has none")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.keep and args.keep.exists():
+        raise RatchetError(f"{args.keep} exists already. Name a new folder.")
+    output.say("The model's replies here are scripted. Git, pytest, the sandbox and the gate are real.")
+    with tempfile.TemporaryDirectory(prefix="ratchet-demo-") as temporary:
+        root = (args.keep or Path(temporary, "durations")).resolve()
+        shutil.copytree(SAMPLE, root, ignore=shutil.ignore_patterns("__pycache__"))
+        git = Git(root, IDENTITY | NO_USER_SETTINGS)
+        for step in (("init", "-q", "-b", "main"), ("add", "."), ("commit", "-qm", "Add a parser of durations")):
+            git(*step)
+        config = Config(root, AgentSettings(), EvolveSettings(test=f"{shlex.quote(sys.executable)} -m pytest"))
+        for scene in json.loads(SCRIPT.read_text(encoding="utf-8")):
+            output.say(f"\n{scene['about']}\n")
+            model = Scripted(call(name, **given) for name, given in scene["calls"])
+            with output.progress(sys.stdout) as emit:
+                result = cycle.run(config, cycle.Options(sandboxed=not args.no_sandbox), emit, model)
+            if result.outcome == "error":
+                raise RatchetError(result.reason)
+            output.say(f"Run {result.run}: {result.outcome}.")
+        output.show_markdown("\n" + (root / "JOURNAL.md").read_text(encoding="utf-8"))
+    output.say(
+        "To do this with a real model, set a key and run `ratchet init`, then `ratchet evolve`, in your repository."
+    )
+    return 0

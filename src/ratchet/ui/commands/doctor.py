@@ -1,0 +1,85 @@
+import argparse
+from collections.abc import Callable
+from contextlib import closing
+
+from ratchet.config import Config
+from ratchet.core.budget import Budget
+from ratchet.core.errors import RatchetError
+from ratchet.core.events import ignore
+from ratchet.core.messages import User
+from ratchet.core.protocols import Request
+from ratchet.core.tool import tool
+from ratchet.evolve.repository import Repository, top_of
+from ratchet.evolve.workshop import Workshop
+from ratchet.providers.endpoints import resolve
+from ratchet.providers.fallback import connect
+from ratchet.safety import sandbox
+from ratchet.safety.secrets import Secrets
+from ratchet.ui import flags, output
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    flags.model(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    config = flags.configuration(args)
+    checks: dict[str, tuple[Callable[[Config], str], set[str]]] = {
+        "key": (_key, set()),
+        "model": (_model, {"key"}),
+        "git": (_git, set()),
+        "sandbox": (_sandbox, set()),
+        "tests": (lambda _: _tests(flags.configuration(args, in_repository=True)), {"git", "sandbox"}),
+    }
+    failed: set[str] = set()
+    for name, (check, needs) in checks.items():
+        try:
+            mark, text = (
+                ("skip", f"needs {' and '.join(sorted(needs & failed))}") if needs & failed else ("ok", check(config))
+            )
+        except RatchetError as error:
+            failed.add(name)
+            mark, text = "FAIL", str(error)
+        output.say(f"{mark:<5}{name:<9}{Secrets.of(config.root).redact(text)}")
+    return int(bool(failed))
+
+
+def _key(config: Config) -> str:
+    endpoint = resolve(config)
+    return f"{endpoint.provider} at {endpoint.url} ({endpoint.protocol})"
+
+
+def _model(config: Config) -> str:
+    def ready() -> str:
+        """Say that you are ready."""
+        return ""
+
+    provider, budget = connect(config), Budget(max_seconds=60)
+    reply = provider.complete(Request("Call the tool.", [User("Call ready.")], [tool(ready)]), budget, ignore)
+    how = "called a tool" if reply.calls else "answered, but without the tool call that was asked for"
+    return f"{provider.model} {how} ({budget.usage.price}; window {provider.context_window:,} tokens)"
+
+
+def _git(config: Config) -> str:
+    repository = Repository(top_of(config.root))
+    with repository.session():
+        return f"{repository.git('version')}, on {repository.branch}"
+
+
+def _sandbox(config: Config) -> str:
+    found = sandbox.find()
+    return f"{found.name}. {found.caveat}".removesuffix(". ")
+
+
+def _tests(config: Config) -> str:
+    repository = Repository(config.root)
+    with (
+        repository.session() as store,
+        closing(Workshop(config, store, repository.tip(), sandbox.find(), Budget(), ignore)) as workshop,
+    ):
+        report = workshop.baseline()
+    if failing := report.having("failed"):
+        raise RatchetError(
+            f"{report.counts} in the sandbox, so the next cycle would work on that:\n{report.explain(failing)}"
+        )
+    return f"{report.counts} in the sandbox"

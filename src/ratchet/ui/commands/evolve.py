@@ -1,0 +1,36 @@
+import argparse
+import dataclasses
+import sys
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ratchet.core.errors import RatchetError
+from ratchet.evolve import cycle
+from ratchet.ui import cycles, flags, output
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add, either = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    either("--push", action="store_true", help="start from the remote's tip, and push the result")
+    either("--hand-over", metavar="DIR", type=Path, help="land nothing; write the result here for `ratchet publish`")
+    add("--candidates", metavar="N", type=flags.whole, default=1, help="try the task N ways, and land the best")
+    add("--only-candidate", metavar="K", type=int, help="of the N candidates, run only number K, from 0")
+    add("--resume", action="store_true", help="run although paid errors have paused the cycles")
+    add("--no-sandbox", action="store_true", help="run the model's commands with all of your rights")
+    flags.model(parser)
+    flags.limits(parser)
+    flags.output(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.only_candidate is not None and not 0 <= args.only_candidate < args.candidates:
+        raise RatchetError(f"--only-candidate must be from 0 to {args.candidates - 1}.")
+    config = flags.configuration(args, in_repository=True)
+    config = dataclasses.replace(config, evolve=replace(config.evolve, **flags.given(args, flags.LIMITS)))
+    options = cycle.Options(
+        args.push, not args.no_sandbox, args.resume, args.candidates, args.only_candidate, args.hand_over
+    )
+    with output.listening(args, config.root, sys.stdout) as emit:
+        result = cycle.run(config, options, emit)
+    return cycles.conclude(result, args.json)

@@ -1,0 +1,37 @@
+import argparse
+from collections.abc import Iterator
+
+from ratchet.core.text import one_line
+from ratchet.evolve.status import Status, status
+from ratchet.ui import flags, output
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    flags.project(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    found = status(flags.configuration(args, in_repository=True))
+    if args.json:
+        output.print_json(found)
+    else:
+        output.say("\n".join(_lines(found)))
+    return 0
+
+
+def _lines(found: Status) -> Iterator[str]:
+    if found.stopped:
+        yield f"Stopped   {found.stopped}"
+    upcoming = [f"{found.next.label} ({found.next.why})"] if found.next else ["Nothing."]
+    sections = {
+        "Next": [*upcoming, *found.may_come_first],
+        "Parked": [f"{task.label} ({task.why})" for task in found.parked],
+        "Held": [f"{run.branch}: {run.title}. {one_line(run.reason, 120)}" for run in found.held],
+        "Runs": [f"{run.run:>4}  {run.time[:10]}  {run.outcome:<9}  {run.title}" for run in found.last_runs]
+        or ["None yet."],
+        "Spend": [f"${found.month_spend:.2f} of ${found.month_cap:.2f} this month"],
+        "Warning": found.warnings,
+    }
+    for name, rows in sections.items():
+        yield from (f"{name if index == 0 else '':<10}{row}" for index, row in enumerate(rows))

@@ -1,0 +1,139 @@
+"""Showing events without a REPL: as JSON lines, as plain lines, or live on a terminal."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from pathlib import Path
+from typing import TextIO
+
+import msgspec
+
+from ratchet.core import events
+from ratchet.core.events import Emit, Event
+from ratchet.core.messages import Usage
+from ratchet.core.text import clean, one_line, printable
+from ratchet.ui.trace import Trace
+
+
+def print_json(value: object) -> None:
+    try:
+        line = msgspec.json.encode(value)
+    except UnicodeEncodeError:  # a file name that is not UTF-8
+        import json
+
+        line = clean(json.dumps(msgspec.to_builtins(value), ensure_ascii=False)).encode()
+    sys.stdout.buffer.write(line + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def say(text: str = "", file: TextIO | None = None) -> None:
+    print(printable(text), file=file, flush=True)
+
+
+def warn(text: str) -> None:
+    say(f"ratchet: {text}", sys.stderr)
+
+
+def report_failure(reason: str, as_json: bool) -> None:
+    """The last JSON line has the fields of a headless result and of a cycle's, since it may end either."""
+    from ratchet.safety.secrets import Secrets
+
+    warn(reason := Secrets.of(Path(os.curdir)).redact(reason))
+    if as_json:
+        ending = {"type": "result", "status": "error", "outcome": "error", "reason": reason}
+        print_json(ending | {"text": "", "usage": Usage(), "run": None, "task": None})
+
+
+def lines(event: Event, verbose: bool) -> Iterator[tuple[str, str]]:
+    """Each line that an event is worth, with its style."""
+    who = f"{event.agent}: " if event.agent else ""
+    match event:
+        case events.Phase(name=name, detail=detail):
+            yield f"{name.capitalize()}{f': {one_line(detail)}' if detail else ''}", "bold"
+        case events.TestsRan(label=label, counts=counts, seconds=seconds):
+            yield f"  tests ({label}): {counts}, in {seconds:.1f} s", "cyan"
+        case events.ToolStarted(name=name, subject=subject, arguments=arguments):
+            yield f"  {who}{name} {one_line(arguments, 2000) if verbose else one_line(subject, 100)}".rstrip(), ""
+        case events.ToolFinished(text=text, failed=failed) if verbose:
+            yield "\n".join(f"    {line}" for line in text.splitlines()), "red" if failed else "dim"
+        case events.ToolFinished(name=name, text=text, failed=True):
+            yield f"    {one_line(text if name != 'execute_command' else text[-120:], 160)}", "red"
+        case events.Replied(usage=usage) if verbose:
+            tokens = f"{usage.input_tokens:,} in ({usage.cache_read_tokens:,} cached), {usage.output_tokens:,} out"
+            yield f"  {who}{event.model}: {tokens}, {event.seconds:.1f} s; {event.total.price} so far", "dim"
+        case events.Retrying(reason=reason, wait=wait):
+            yield f"  {reason}{f' Trying again in {wait:g} s.' if wait else ''}", "yellow"
+        case events.Notice(text=text):
+            yield f"  {text}", "yellow"
+
+
+class Plain:
+    def __init__(self, stream: TextIO, verbose: bool, quiet: bool) -> None:
+        self._stream, self._verbose, self._quiet, self._spent = stream, verbose, quiet, ""
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, events.Replied) and event.total.cost:
+            self._spent = f" ({event.total.price} so far)"
+        if not self._quiet or isinstance(event, events.Notice | events.Retrying):
+            for text, _ in lines(event, self._verbose):
+                say(text + self._spent * isinstance(event, events.Phase), self._stream)
+
+
+@contextmanager
+def live(stream: TextIO, verbose: bool) -> Iterator[Emit]:
+    from rich.console import Console
+    from rich.text import Text
+
+    console, phase, spent = Console(file=stream, highlight=False), "working", ""
+    with console.status(phase) as status:
+
+        def show(event: Event) -> None:
+            nonlocal phase, spent
+            if isinstance(event, events.Phase):
+                phase = event.name
+            elif isinstance(event, events.Replied):
+                spent = f" · {event.total.tokens:,} tokens · {event.total.price}"
+            elif isinstance(event, events.TextDelta):
+                return
+            status.update(Text(phase + spent, "dim"))
+            for text, style in lines(event, verbose):
+                console.print(Text(printable(text), style))
+
+        yield show
+
+
+def progress(stream: TextIO, verbose: bool = False, quiet: bool = False) -> AbstractContextManager[Emit]:
+    return live(stream, verbose) if stream.isatty() else nullcontext(Plain(stream, verbose, quiet and not verbose))
+
+
+@contextmanager
+def listening(args: argparse.Namespace, root: Path, stream: TextIO, quiet: bool = False) -> Iterator[Emit]:
+    """The listener that the flags ask for, with a trace. `quiet` keeps a pipe free of progress."""
+    with ExitStack() as stack:
+        trace = stack.enter_context(Trace(root, args.trace))
+        show = _json_line if args.json else stack.enter_context(progress(stream, args.verbose, quiet))
+
+        def listen(event: Event) -> None:
+            trace(event)
+            show(event)
+
+        yield listen
+        if args.verbose:
+            warn(f"The trace is in {trace.path}.")
+
+
+def _json_line(event: Event) -> None:
+    if not isinstance(event, events.TextDelta):  # the reply that follows holds the whole text
+        print_json(event)
+
+
+def show_markdown(text: str) -> None:
+    if not sys.stdout.isatty():
+        say(text)
+        return
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    Console().print(Markdown(printable(text), hyperlinks=False))

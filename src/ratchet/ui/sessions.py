@@ -1,0 +1,39 @@
+"""Opening the session that the command line describes."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+from ratchet.app import Session
+from ratchet.config import Config
+from ratchet.context import conversations
+from ratchet.core.events import Emit
+from ratchet.core.protocols import Approve
+from ratchet.core.tool import Tool
+
+
+def open_session(
+    args: argparse.Namespace, config: Config, emit: Emit, approve: Approve | None = None, tools: Iterable[Tool] = ()
+) -> Session:
+    earlier = [conversations.find(config.root, args.resume)] if args.resume else []
+    earlier += conversations.saved(config.root) if args.continued else []
+    session = Session(
+        config,
+        tools=tools,
+        on_event=emit,
+        approve=approve,
+        yolo=args.yolo,
+        plan=args.plan,
+        system=args.system,
+        mcp=[Path(name) for name in args.mcp],
+        save=not args.no_session,
+    )
+    try:
+        if earlier:
+            session.open(earlier[0])
+        elif args.continued:
+            session.warn("This project has no saved conversation, so this is a new one.")
+    except BaseException:
+        session.close()
+        raise
+    return session
