@@ -151,6 +151,11 @@ class Session:
         self.agent.provider = self.compaction.provider = provider = connect(self.config, name)
         self.compaction.summariser = self._summariser or provider
 
+    def cancel(self) -> None:
+        """From another thread: end the running command, and the turn before its next step."""
+        self.budget.cancelled = True
+        self.shell.close()
+
     def warn(self, text: str) -> None:
         if text not in self._warned:
             self._warned.add(text)

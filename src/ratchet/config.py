@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -87,9 +87,22 @@ class EvolveSettings(Section, frozen=True):
     metric: Metric | None = None
 
 
+class ServeSettings(Section, frozen=True):
+    """Read from the user's file and profiles only."""
+
+    heartbeat: str = "*/30 * * * *"
+    feishu_app_id: str = ""
+    feishu_domain: str = "https://open.feishu.cn"
+    users: tuple[str, ...] = ()
+    notify_chat: str = ""
+    approval_seconds: Positive = 300
+    max_cost_per_message: Positive = 2
+
+
 class Settings(Section, frozen=True):
     agent: AgentSettings = AgentSettings()
     evolve: EvolveSettings = EvolveSettings()
+    serve: ServeSettings = ServeSettings()
 
 
 @dataclass(frozen=True)
@@ -97,32 +110,41 @@ class Config:
     root: Path
     agent: AgentSettings
     evolve: EvolveSettings
+    serve: ServeSettings = field(default_factory=ServeSettings)
     trusted: bool = False
     ignored: tuple[str, ...] = ()  # the project's settings that wait for `ratchet trust`
 
 
 def load(root: Path, flags: Mapping[str, Any] | None = None, profile: str = "", trust: bool = False) -> Config:
-    """`flags` holds AgentSettings fields. A profile's workspace replaces `root`."""
+    """`flags` holds AgentSettings fields. A profile's workspace replaces `root`, if the profile is asked for."""
     user = _table(paths.home() / "config.toml")
     chosen = _table(profile_path(profile, must_exist=True)) if profile else {}
+    default = {} if profile else _table(profile_path("default"))
     if workspace := chosen.get("agent", {}).get("workspace"):
         root = Path(workspace).expanduser()
         if not root.is_dir():
-            raise RatchetError(f"The workspace of the profile {profile}, {root}, is not a folder.")
+            raise RatchetError(f"The workspace of the profile, {root}, is not a folder.")
     root = root.resolve()
     project, trusted = _table(root / PROJECT_FILE), trust or is_trusted(root)
     offered = project.get("agent", {})
     ignored = () if trusted else tuple(sorted(set(offered) - HARMLESS))
     accepted = {key: value for key, value in offered.items() if key not in ignored}
     agent: dict[str, Any] = {}
-    for layer in (user.get("agent", {}), accepted, chosen.get("agent", {}), flags or {}):
+    for layer in (user.get("agent", {}), default.get("agent", {}), accepted, chosen.get("agent", {}), flags or {}):
         if layer.get("provider") and agent.get("provider", layer["provider"]) != layer["provider"]:
             agent = {key: value for key, value in agent.items() if key not in ("model", "base_url", "protocol")}
         for key, value in layer.items():
             agent[key] = [*agent.get(key, ()), *value] if key in ("allow", "deny", "hooks", "sandbox_read") else value
-    evolve = user.get("evolve", {}) | project.get("evolve", {}) | chosen.get("evolve", {})
-    settings = convert({"agent": agent, "evolve": evolve}, Settings, "The options")
-    return Config(root, settings.agent, settings.evolve, trusted, ignored)
+    if "serve" in project:
+        raise RatchetError(
+            f"{PROJECT_FILE} cannot hold [serve]. Move it to a profile or {paths.home() / 'config.toml'}."
+        )
+    tables = {
+        name: user.get(name, {}) | default.get(name, {}) | project.get(name, {}) | chosen.get(name, {})
+        for name in ("evolve", "serve")
+    }
+    settings = convert({"agent": agent, **tables}, Settings, "The options")
+    return Config(root, settings.agent, settings.evolve, settings.serve, trusted, ignored)
 
 
 def commands(setting: str | tuple[str, ...]) -> tuple[str, ...]:

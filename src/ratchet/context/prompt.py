@@ -31,12 +31,14 @@ def environment(root: Path) -> str:
     return f"Folder: {root} on {os.uname().sysname}, shell {Path(BASH).name}.{about}"
 
 
-def everyday(root: Path, listed: Mapping[str, skills.Skill], extra: str, warn: documents.Warn) -> list[Layer]:
+def everyday(
+    root: Path, listed: Mapping[str, skills.Skill], extra: str, warn: documents.Warn, personal: bool = True
+) -> list[Layer]:
     """Every layer but the first, which says who the agent is."""
-    personal = [guides.read(folder.resolve(), warn, PERSONAL) for folder in dict.fromkeys([paths.home(), root])]
+    own = [guides.read(folder.resolve(), warn, PERSONAL) for folder in dict.fromkeys([paths.home(), root]) if personal]
     always = [rule.body for rule in guides.rules(root, warn) if not rule.words("paths")]
     return [
-        ("personal", "\n\n".join(personal)),
+        ("personal", "\n\n".join(own)),
         ("environment", environment(root)),
         ("guide", "\n\n".join([guides.read(root, warn), *always])),
         ("skills", skills.index(listed)),

@@ -9,8 +9,7 @@ from ratchet.core import paths
 from ratchet.core.errors import RatchetError
 from ratchet.core.tool import Tool, tool
 
-# A wheel holds the built-in skills; a checkout has them at its top.
-BUILT_IN = next(filter(Path.is_dir, [paths.PACKAGE / "skills", paths.PACKAGE.parent.parent / "skills"]), paths.PACKAGE)
+BUILT_IN = paths.bundled("skills", "skills")
 FOR_CYCLES = ("evolve", "communicate", "self-assess")
 MAX_INDEX = 8_000
 

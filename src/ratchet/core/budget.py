@@ -19,12 +19,13 @@ class Budget:
     max_cost: float = math.inf
     parent: "Budget | None" = None
     steps: int = 0
+    cancelled: bool = False
     usage: Usage = field(default_factory=Usage)
     began: float = field(default_factory=time.monotonic)
 
     def begin_turn(self) -> None:
         """Steps and time are limits on one turn; money and tokens go on counting."""
-        self.steps, self.began = 0, time.monotonic()
+        self.steps, self.began, self.cancelled = 0, time.monotonic(), False
 
     def charge(self, usage: Usage) -> None:
         self.usage += usage
@@ -52,6 +53,8 @@ class Budget:
         )
 
     def check(self) -> None:
+        if self.cancelled:
+            raise KeyboardInterrupt
         if self.usage.spend >= self.max_cost:
             counted = " (the price is unknown, so a million tokens count as $1)" if self.usage.unpriced_tokens else ""
             raise LimitReached(f"The cost limit of ${self.max_cost:.2f} was reached{counted}.")

@@ -10,6 +10,11 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parent.parent
 
 
+def bundled(in_wheel: str, in_checkout: str) -> Path:
+    """Folders that stand once, at the top of the repository, and are copied into the wheel."""
+    return PACKAGE / in_wheel if (PACKAGE / in_wheel).is_dir() else PACKAGE.parent.parent / in_checkout
+
+
 def home() -> Path:
     return Path(os.environ.get("RATCHET_HOME") or Path.home() / ".ratchet")
 

@@ -22,6 +22,11 @@ def printable(text: str) -> str:
     return _ESCAPES.sub("", clean(text))
 
 
+def visible(text: str) -> str:
+    """For approvals, where dropping an escape sequence could hide part of a command: spell such characters out."""
+    return "".join(c if c.isprintable() or c in "\n\t" else repr(c)[1:-1] for c in text)
+
+
 def one_line(text: str, limit: int = 200) -> str:
     line = " ".join(printable(text.replace("\r", " ")).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"

@@ -7,8 +7,9 @@ import msgspec
 
 from ratchet.core.errors import RatchetError
 from ratchet.evolve.proposal import Proposal
-from ratchet.evolve.repository import IDENTITY, Repository
+from ratchet.evolve.repository import Repository
 from ratchet.notebook.records import Record
+from ratchet.safety.git import IDENTITY
 from ratchet.safety.store import Store
 
 RECORD, BUNDLE, REF = "record.json", "change.bundle", "refs/ratchet/change"

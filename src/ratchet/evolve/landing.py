@@ -10,10 +10,10 @@ from ratchet.core.text import one_line, some
 from ratchet.evolve import commits
 from ratchet.evolve.ledger import SIDE_BRANCH, Ledger
 from ratchet.evolve.proposal import Proposal
-from ratchet.evolve.repository import IDENTITY, Repository
+from ratchet.evolve.repository import Repository
 from ratchet.notebook import book
 from ratchet.notebook.records import Record
-from ratchet.safety.git import GitError
+from ratchet.safety.git import IDENTITY, GitError
 from ratchet.safety.store import Blob, Store
 
 TRIES = 6

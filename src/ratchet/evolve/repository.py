@@ -15,15 +15,10 @@ from ratchet.core import paths
 from ratchet.core.errors import RatchetError
 from ratchet.notebook import book
 from ratchet.notebook.book import Notebook
-from ratchet.safety.git import OPTIONS, Git, GitError
+from ratchet.safety.git import IDENTITY, OPTIONS, Git, GitError
 from ratchet.safety.store import LINK, Store, remove
 
 OLDEST_GIT = (2, 38)
-IDENTITY = {
-    f"GIT_{role}_{part}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for part, value in (("NAME", "Ratchet"), ("EMAIL", "ratchet@localhost"))
-}
 UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",

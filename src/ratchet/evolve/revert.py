@@ -5,10 +5,11 @@ from ratchet.core.text import one_line, some
 from ratchet.evolve import commits
 from ratchet.evolve.landing import carry, with_files
 from ratchet.evolve.ledger import CHANGE_TRAILER, RUN_TRAILER, Ledger
-from ratchet.evolve.repository import IDENTITY, Repository
+from ratchet.evolve.repository import Repository
 from ratchet.notebook import book
 from ratchet.notebook.records import Record
 from ratchet.safety import key_shapes
+from ratchet.safety.git import IDENTITY
 from ratchet.safety.secrets import Secrets
 
 

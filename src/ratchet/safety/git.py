@@ -16,6 +16,11 @@ OPTIONS = [word for setting in SAFE + PLAIN for word in ("-c", setting)]
 NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 TIMEOUT = 600
+IDENTITY = {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in (("NAME", "Ratchet"), ("EMAIL", "ratchet@localhost"))
+}
 
 
 class GitError(RatchetError):

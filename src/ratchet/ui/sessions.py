@@ -9,7 +9,7 @@ from ratchet.config import Config
 from ratchet.context import conversations
 from ratchet.core.events import Emit
 from ratchet.core.protocols import Approve
-from ratchet.core.tool import Tool
+from ratchet.core.tool import Tool, tool
 
 
 def open_session(
@@ -37,3 +37,14 @@ def open_session(
         session.close()
         raise
     return session
+
+
+def scheduling_tool(config: Config, profile: str) -> Tool:
+    def create_cron(name: str, cron: str, prompt: str, timezone: str = "") -> str:
+        """Schedule a prompt to run in this folder, sandboxed, by a five-field cron expression. Needs approval."""
+        from ratchet.server import jobs
+
+        job = jobs.Job(cron=cron, workspace=str(config.root), prompt=prompt, timezone=timezone, profile=profile)
+        return f"Wrote {jobs.add(name, job)}. It fires while `ratchet serve` runs."
+
+    return tool(create_cron, "external")

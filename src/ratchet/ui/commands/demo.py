@@ -10,9 +10,8 @@ from ratchet.config import AgentSettings, Config, EvolveSettings
 from ratchet.core import paths
 from ratchet.core.errors import RatchetError
 from ratchet.evolve import cycle
-from ratchet.evolve.repository import IDENTITY
 from ratchet.providers.scripted import Scripted, call
-from ratchet.safety.git import NO_USER_SETTINGS, Git
+from ratchet.safety.git import IDENTITY, NO_USER_SETTINGS, Git
 from ratchet.ui import output
 
 SAMPLE = paths.PACKAGE / "templates/demo"

@@ -1,0 +1,2 @@
+def needs(targets, name):
+    return list(targets[name])

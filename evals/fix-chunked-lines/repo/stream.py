@@ -1,0 +1,3 @@
+def lines(chunks):
+    for chunk in chunks:
+        yield from chunk.decode(errors="ignore").splitlines()

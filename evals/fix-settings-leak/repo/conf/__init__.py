@@ -1,0 +1,3 @@
+from conf.tenants import settings_for
+
+__all__ = ["settings_for"]

@@ -1,0 +1,4 @@
+def discount(name):
+    from orders import spent
+
+    return 5 if spent(name) >= 100 else 0

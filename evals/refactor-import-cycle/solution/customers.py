@@ -1,0 +1,5 @@
+from ledger import spent
+
+
+def discount(name):
+    return 5 if spent(name) >= 100 else 0

@@ -1,0 +1,5 @@
+def signup(text):
+    email = text.strip().lower()
+    if email.count("@") != 1:
+        raise ValueError("bad address")
+    return {"user": email}

@@ -1,0 +1,5 @@
+from emails import clean_email
+
+
+def signup(text):
+    return {"user": clean_email(text)}

@@ -1,0 +1,5 @@
+from prices import calc
+
+
+def label(net):
+    return f"calc: {calc(net)}"

@@ -1,0 +1,6 @@
+def calc(net):
+    return net * 120 // 100
+
+
+def calc_discount(net):
+    return net // 10

@@ -1,0 +1,1 @@
+rm "notes/old/copy of a.txt" notes/old/deep/b.txt

@@ -1,0 +1,1 @@
+"""Measuring the agent on tasks whose checks it cannot see."""

@@ -1,0 +1,1 @@
+"""`ratchet serve`: scheduled jobs and chat, as a thin layer on sessions and cycles."""

@@ -1,0 +1,89 @@
+"""Starts each job when it is due. All that it remembers is one timestamp per job, on disk."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from ratchet.core.errors import RatchetError
+from ratchet.core.paths import write_atomically
+from ratchet.core.text import read_text
+from ratchet.notebook.markdown import outline
+from ratchet.server import jobs, runs
+from ratchet.server.jobs import Job
+from ratchet.server.runs import Ending, Run
+
+HEARTBEAT, ALL_QUIET, MAX_AT_ONCE = "HEARTBEAT.md", "HEARTBEAT_OK", 4
+
+
+def heartbeat(workspace: Path, cron: str, profile: str) -> Job | None:
+    """None unless the file holds more than headings, comments and ticked or empty boxes."""
+    text = read_text(workspace / HEARTBEAT) if (workspace / HEARTBEAT).is_file() else ""
+    if not re.sub(r"(?m)^\s*(#.*|[-*+]\s*\[[xX]\].*|[-*+]+\s*(\[ ?\])?\s*$)", "", outline(text)).strip():
+        return None
+    prompt = f"This is a periodic check. Do what is due below. If nothing needs a person, answer only {ALL_QUIET}."
+    return Job(cron=cron, workspace=str(workspace), prompt=f"{prompt}\n\n{text}", profile=profile).check()
+
+
+class Scheduler:
+    def __init__(
+        self, extra: Callable[[], Job | None], log: Callable[[str], None], report: Callable[[str, Ending], None]
+    ) -> None:
+        self._heartbeat, self._log, self._report = extra, log, report
+        self.running: dict[str, Run] = {}
+        self._problems: set[str] = set()
+
+    def tick(self, now: datetime) -> None:
+        """Files are read anew each time, so edits apply at once."""
+        problems: list[str] = []
+        for name, run in list(self.running.items()):
+            if ending := run.ending():
+                del self.running[name]
+                self._report(name, ending)
+                _set_mark(name, now)  # times that passed while it ran are not made up for
+        found = jobs.read_all(problems.append)
+        try:
+            found |= {".heartbeat": job} if (job := self._heartbeat()) else {}
+        except RatchetError as error:
+            problems.append(f"The heartbeat is off: {error}")
+        for name, job in found.items():
+            try:
+                if (
+                    name not in self.running
+                    and len(self.running) < MAX_AT_ONCE
+                    and job.next_after(_mark(name, now)) <= now
+                ):
+                    self.running[name] = Run(name, job)
+                    self._log(f"{name}: started")
+            except runs.AlreadyRunning:
+                _set_mark(name, now)
+            except (RatchetError, OSError) as error:
+                problems.append(f"{name}: {error}")
+        for problem in problems:
+            if problem not in self._problems:
+                self._log(problem)
+        self._problems = set(problems)
+
+    def stop(self, now: datetime) -> None:
+        """A run that is cut short keeps its old mark, so it runs again after the restart."""
+        for name, run in list(self.running.items()):
+            if run.ending():
+                _set_mark(name, now)
+            run.ask_to_stop()
+        for run in self.running.values():
+            run.stop(asked=True)
+
+
+def _mark(name: str, now: datetime) -> datetime:
+    """When the job last ended, or was first seen. However many times were missed since, one run settles them."""
+    with suppress(OSError, ValueError, TypeError):
+        last = datetime.fromisoformat((runs.folder_of(name) / "last").read_text().strip())
+        if (last - now).days < 1:  # a clock set back a little must not repeat a run; a wild date must not stop all
+            return last
+    _set_mark(name, now)
+    return now
+
+
+def _set_mark(name: str, now: datetime) -> None:
+    write_atomically(runs.folder_of(name) / "last", f"{now.isoformat()}\n".encode())

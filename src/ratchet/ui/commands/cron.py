@@ -1,0 +1,77 @@
+import argparse
+from datetime import UTC, datetime
+
+from ratchet.core.errors import RatchetError
+from ratchet.core.text import one_line
+from ratchet.server import jobs, runs
+from ratchet.ui import flags, output
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    adding = actions.add_parser("add", help="add a job that works in this folder")
+    add = adding.add_argument
+    add("name")
+    add("cron", help='such as "0 9 * * 1-5"')
+    add("prompt", nargs="?", default="")
+    add("--evolve", action="store_true", help="run a cycle instead of a prompt")
+    add("--push", action="store_true", help="push that cycle's result")
+    add("--timezone", metavar="ZONE", default="", help="such as Asia/Shanghai (default: the server's)")
+    add("--profile", metavar="NAME", default="")
+    add("--max-cost", metavar="USD", type=flags.positive)
+    add("--max-steps", metavar="N", type=flags.whole)
+    add("--max-minutes", metavar="N", type=flags.positive)
+    adding.set_defaults(action=_add, trust=False)
+    actions.add_parser("list", help="list the jobs, with their next times").set_defaults(action=_list)
+    for name, action, about in (("remove", _remove, "remove a job, and keep its logs"), ("run", _run, "run a job now")):
+        named = actions.add_parser(name, help=about)
+        named.add_argument("name")
+        named.set_defaults(action=action)
+
+
+def run(args: argparse.Namespace) -> int:
+    return int(args.action(args))
+
+
+def _add(args: argparse.Namespace) -> bool:
+    fields = {name: getattr(args, name) for name in jobs.Job.__struct_fields__ if name != "workspace"}
+    path = jobs.add(args.name, job := jobs.Job(workspace=str(flags.configuration(args).root), **fields))
+    output.say(f"Wrote {path}. While `ratchet serve` runs, it next fires at {_next(job)}.")
+    return False
+
+
+def _list(args: argparse.Namespace) -> bool:
+    problems: list[str] = []
+    for name, job in (found := jobs.read_all(problems.append)).items():
+        what = "evolve" if job.evolve else one_line(job.prompt, 60)
+        output.say(f"{name}  [{job.cron}{f' {job.timezone}' * bool(job.timezone)}]  next {_next(job)}  {what}")
+    for problem in problems:
+        output.warn(problem)
+    if not found and not problems:
+        output.say("There are no jobs.")
+    return False
+
+
+def _remove(args: argparse.Namespace) -> bool:
+    if not (path := jobs.path_of(args.name)).exists():
+        raise RatchetError(f"There is no job named {args.name}.")
+    path.unlink()
+    (runs.folder_of(args.name) / "last").unlink(missing_ok=True)
+    output.say(f"Removed {args.name}.")
+    return False
+
+
+def _run(args: argparse.Namespace) -> bool:
+    started = runs.Run(args.name, jobs.read(args.name))
+    try:
+        while not (ending := started.ending()):
+            started.wait(1)
+    finally:
+        started.stop()
+    output.say(ending.report)
+    output.warn(f"The log is {started.log}.")
+    return ending.failed
+
+
+def _next(job: jobs.Job) -> str:
+    return f"{job.next_after(datetime.now(UTC)).astimezone():%Y-%m-%d %H:%M %Z}"

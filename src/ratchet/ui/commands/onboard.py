@@ -1,0 +1,71 @@
+import argparse
+import getpass
+import sys
+from pathlib import Path
+
+import msgspec
+
+from ratchet import config
+from ratchet.core import paths
+from ratchet.core.errors import RatchetError
+from ratchet.providers.endpoints import PRESETS, own_variables
+from ratchet.ui import flags, output
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    parser.epilog = "On a terminal, it asks for what the options leave out."
+    add("--profile", metavar="NAME", default="default", help="`default` applies when no --profile is given")
+    add("--provider", choices=list(PRESETS))
+    add("-m", "--model", metavar="NAME")
+    add("--workspace", metavar="DIR", help="the folder that this profile always works in")
+    flags.limits(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if (path := config.profile_path(args.profile)).exists():
+        raise RatchetError(f"{path} exists already. Edit it, or name another profile with --profile.")
+    known = own_variables()
+    usual = next((name for name, preset in PRESETS.items() if preset.key_variable in known), "anthropic")
+    provider = args.provider or _ask(f"Provider ({', '.join(PRESETS)})", usual).lower()
+    if not (preset := PRESETS.get(provider)):
+        raise RatchetError(f"There is no provider named {provider}.")
+    agent = {"provider": provider, "model": args.model or _ask("Model", preset.model)} | flags.given(args, flags.LIMITS)
+    if not agent["model"]:
+        raise RatchetError(f"Name a model for {provider} with -m.")
+    if workspace := args.workspace or (
+        _ask("Workspace (empty: wherever you start it)", "") if args.profile != "default" else ""
+    ):
+        if not (folder := Path(workspace).expanduser().resolve()).is_dir():
+            raise RatchetError(f"{folder} is not a folder.")
+        agent["workspace"] = str(folder)
+    if preset.key_variable and preset.key_variable not in known:
+        _store_key(preset.key_variable)
+    paths.private_folder("profiles")
+    paths.write_atomically(path, msgspec.toml.encode({"agent": agent}))
+    output.say(
+        f"Wrote {path}. Check it with `ratchet doctor{f' --profile {args.profile}' * (args.profile != 'default')}`."
+    )
+    return 0
+
+
+def _ask(question: str, default: str) -> str:
+    try:
+        return (
+            input(f"{question}{f' [{default}]' * bool(default)}: ").strip() if sys.stdin.isatty() else ""
+        ) or default
+    except EOFError:
+        raise RatchetError("Nothing was written.") from None
+
+
+def _store_key(variable: str) -> None:
+    from dotenv import set_key
+
+    file = paths.private_folder() / ".env"
+    if not (key := getpass.getpass(f"{variable} (hidden; empty to skip): ").strip() if sys.stdin.isatty() else ""):
+        output.say(f"Set {variable} in the environment or in {file}.")
+        return
+    file.touch(0o600)
+    set_key(file, variable, key)
+    file.chmod(0o600)
+    output.say(f"The key is in {file}, which only you can read.")

@@ -1,0 +1,94 @@
+"""The /commands. Each takes the REPL and the rest of the line; its docstring is its help."""
+
+import difflib
+from collections.abc import Callable
+
+from ratchet.context import skills as skill_files
+from ratchet.core.errors import RatchetError
+from ratchet.core.text import one_line
+from ratchet.ui.commands.mcp import listing
+from ratchet.ui.repl import changes, planning, saved
+from ratchet.ui.repl.state import Repl
+
+KEYS = """
+@file attaches a file, !command runs one, and /NAME uses a skill. What you send while the agent works is queued.
+Enter sends; Ctrl-J or Alt-Enter adds a line; Ctrl-G opens $EDITOR; Tab completes; Up recalls.
+Esc or Ctrl-C cancels the turn; Ctrl-D leaves."""
+
+
+def help_(repl: Repl, rest: str) -> None:
+    """List the commands and keys"""
+    repl.view.text("\n".join(f"/{name:<9}{command.__doc__}" for name, command in COMMANDS.items()) + "\n" + KEYS)
+
+
+def model(repl: Repl, name: str) -> None:
+    """Show the model, or switch to NAME or PROVIDER:NAME"""
+    if name:
+        repl.session.use_model(name)
+    repl.view.text(f"The model is {repl.session.agent.provider.model}.")
+
+
+def usage(repl: Repl, rest: str) -> None:
+    """Show this session's tokens and cost"""
+    spent = repl.session.budget.usage
+    tokens = (
+        f"{spent.input_tokens:,} tokens in ({spent.cache_read_tokens:,} from the cache), {spent.output_tokens:,} out"
+    )
+    repl.view.text(f"{tokens}; {spent.price}.")
+
+
+def context(repl: Repl, rest: str) -> None:
+    """Show what fills the context window"""
+    parts, window = repl.context_tokens, repl.session.agent.provider.context_window
+    rows = [f"{name:<14}{tokens:>9,}" for name, tokens in (parts | {"total": sum(parts.values())}).items()]
+    repl.view.text("\n".join(rows) + f" of {window:,} tokens (estimated)")
+
+
+def compact(repl: Repl, rest: str) -> None:
+    """Replace the conversation so far with a summary"""
+    before = repl.context_tokens["conversation"]
+    repl.session.budget.begin_turn()
+    repl.session.compaction.summarise(repl.session.agent.history, repl.session.budget)
+    repl.view.text(f"The conversation went from about {before:,} tokens to {repl.context_tokens['conversation']:,}.")
+
+
+def skills(repl: Repl, rest: str) -> None:
+    """List the skills"""
+    repl.view.text("\n".join(f"/{name}: {one_line(one.description, 150)}" for name, one in repl.session.skills.items()))
+
+
+def mcp(repl: Repl, rest: str) -> None:
+    """List the MCP servers and their tools"""
+    repl.view.text("\n".join(listing(repl.session.mcp_tools, repl.session.mcp_failures)))
+
+
+def quit_(repl: Repl, rest: str) -> None:
+    """Leave"""
+    repl.leaving = True
+
+
+COMMANDS: dict[str, Callable[[Repl, str], None]] = {
+    command.__name__.rstrip("_"): command
+    for command in (
+        *(help_, model, saved.new, saved.clear, usage, context, compact, changes.diff, changes.undo, changes.commit),
+        *(saved.save, saved.load, saved.resume, saved.replay, planning.plan, planning.spec, skills, mcp, quit_),
+    )
+}
+
+
+def offered(repl: Repl) -> dict[str, str]:
+    own = {name: command.__doc__ or "" for name, command in COMMANDS.items()}
+    return own | {name: skill.description for name, skill in repl.session.skills.items() if name not in own}
+
+
+def run(repl: Repl, name: str, rest: str) -> None:
+    name = name.lower()
+    if command := COMMANDS.get("quit" if name == "exit" else name):
+        command(repl, rest.strip())
+    elif skill := repl.session.skills.get(name.removeprefix("skill:")):
+        repl.turn(f"{rest or f'Use the {skill.name} skill.'}\n\n<skill>\n{skill_files.instructions(skill)}\n</skill>")
+    else:
+        near = difflib.get_close_matches(name, offered(repl), n=1)
+        raise RatchetError(
+            f"There is no /{name}. " + (f"Did you mean /{near[0]}?" if near else "/help lists the commands.")
+        )

@@ -1,0 +1,104 @@
+"""One running REPL: its session, its screen, and a turn from start to end."""
+
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from ratchet.app import Session
+from ratchet.context.compaction import BYTES_PER_TOKEN
+from ratchet.core.events import Result
+from ratchet.core.messages import User
+from ratchet.core.text import one_line
+from ratchet.safety.checkpoints import Checkpoints
+from ratchet.safety.git import Git
+from ratchet.tools.files import Files
+from ratchet.ui.repl.terminal import Terminal
+from ratchet.ui.repl.view import View
+
+MAX_MENTIONS = 10
+
+
+@dataclass
+class Repl:
+    session: Session
+    terminal: Terminal
+    view: View
+    checkpoints: Checkpoints
+    last_request: str = ""
+    plan: str = ""  # the last answer given in plan mode
+    leaving: bool = False
+    _place: str = ""
+    _window: int = 0
+    _began: float | None = None
+    _took: float | None = None
+
+    def turn(self, text: str) -> Result:
+        self.last_request, self._began = text, time.monotonic()
+        self.checkpoints.begin_turn()
+        try:
+            result = self.session.run(self.with_mentions(text))
+        finally:
+            self._took, self._began = time.monotonic() - self._began, None
+            self.view.flush()
+            self.checkpoints.end_turn()
+        if result.status == "interrupted":
+            self.view.text("Cancelled. The conversation is kept.", "yellow")
+        elif result.status != "done":
+            self.view.text(result.reason, "red")
+        elif self.session.permissions.plan:
+            self.plan = result.text
+        return result
+
+    def queued(self) -> list[str]:
+        messages = self.terminal.queued_messages()
+        for text in messages:
+            self.echo(text)
+        return list(map(self.with_mentions, messages))
+
+    def echo(self, text: str) -> None:
+        self.view.text(f"\n> {self.session.secrets.redact(text)}\n", "bold cyan")
+
+    def tell_model(self, text: str) -> None:
+        self.session.agent.history.add(User(text, "harness"))
+
+    def with_mentions(self, text: str) -> str:
+        """Attach the project's files that the text names as @path."""
+        root, files = self.session.root, Files(self.session.root, self.session.secrets)
+        names = dict.fromkeys(
+            quoted or bare.rstrip(".,;:!?)") for quoted, bare in re.findall(r'(?<!\S)@(?:"(.+?)"|(\S{1,250}))', text)
+        )
+        found = [name for name in names if _inside(root, name)][:MAX_MENTIONS]
+        return text + "".join(f'\n\n<file path="{name}">\n{files.read_file(name)}\n</file>' for name in found)
+
+    @property
+    def context_tokens(self) -> dict[str, int]:
+        """Estimates, by part."""
+        agent = self.session.agent
+        tools = sum(len(one.description) + len(str(one.schema)) + 60 for one in agent.toolbox.tools.values())
+        sizes = {"instructions": len(agent.system), "tools": tools, "conversation": agent.history.size}
+        return {name: round(size / BYTES_PER_TOKEN) for name, size in sizes.items()}
+
+    def look_around(self) -> None:
+        """Refresh the slow parts of the status line."""
+        self._place = Git(self.session.root).maybe("branch", "--show-current") or self.session.root.name
+        self._window = self.session.agent.provider.context_window
+
+    def status(self, columns: int) -> str:
+        permissions = self.session.permissions
+        modes = [name for name in ("plan", "yolo", "sandboxed") if getattr(permissions, name)]
+        used = sum(self.context_tokens.values()) / self._window if self._window else 0
+        parts = [one_line(self._place, columns // 5), one_line(self.session.agent.provider.model, columns // 4), *modes]
+        parts += [f"context {used:.0%}", self.session.budget.usage.price]
+        if self._began:
+            parts.append(f"{self.view.activity or 'working'} {time.monotonic() - self._began:.0f} s (Esc)")
+        elif self._took is not None:
+            parts.append(f"{self._took:.1f} s")
+        return " · ".join(parts)[: columns - 1]
+
+
+def _inside(root: Path, name: str) -> bool:
+    try:
+        return (root / name).is_file() and (root / name).resolve().is_relative_to(root)
+    except (OSError, ValueError):
+        return False
