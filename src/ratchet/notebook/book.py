@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from ratchet.core.errors import RatchetError
 from ratchet.notebook import issues, journal, learnings, records, roadmap
+from ratchet.notebook.markdown import line_number
 from ratchet.notebook.records import Record, TaskName
 
 RUN_COUNT = "RUN_COUNT"
@@ -33,7 +34,8 @@ class Notebook:
         self._original = dict(self._texts)
         self._parsed: dict[str, tuple[str, Any]] = {}
         for path, text in self._texts.items():
-            if "\0" in text[:100]:
+            # One stray byte is kept as it is. Two in a row are another encoding, whose words would be misread.
+            if "\0" in text[:100] or (path in WRITTEN_BY_PEOPLE and re.search("[\udc80-\udcff]{2}", text)):
                 raise RatchetError(f"{path} is not UTF-8 text. Save it as UTF-8.")
 
     @classmethod
@@ -79,7 +81,11 @@ class Notebook:
         return max([0, *counted, *(entry.run for entry in self.entries), *(record.run for record in self.records)])
 
     def warnings(self, with_journal: bool = True) -> list[str]:
-        found: list[str] = []
+        found = [
+            f"{path}, line {line_number(self._texts[path], stray.start())}, is not UTF-8. Save the file as UTF-8."
+            for path in WRITTEN_BY_PEOPLE
+            if (stray := re.search("[\udc80-\udcff]", self._texts[path]))
+        ]
         issues.parse(self._texts[issues.PATH], found.append)
         records.parse(self._texts[records.PATH], found.append)
         if with_journal:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ratchet.core.errors import RatchetError
 from ratchet.notebook import markdown
 from ratchet.notebook.markdown import Heading
 
@@ -87,10 +86,6 @@ def _fields(outlined: str, position: int, stop: int) -> dict[str, re.Match[str]]
     fields: dict[str, re.Match[str]] = {}
     blank = re.compile(r"\s*\n")
     while (gap := blank.match(outlined, position, stop)) and (match := _FIELD.match(outlined, gap.end(), stop)):
-        if re.search("[\udc80-\udcff]", match[1]):
-            raise RatchetError(
-                f"{PATH}, line {markdown.line_number(outlined, match.end())}, is not UTF-8. Save it as UTF-8."
-            )
         if name := FIELDS.get(match[1].strip().lower()):
             fields.setdefault(name, match)
         position = match.end()
@@ -131,10 +126,15 @@ def _issue(
         labels=markdown.plain(values.get("labels", "")),
         body=markdown.plain("".join(body) + text[position:end]),
         fields_at=fields_at,
-        status_at=(at := fields["status"].start(2), at + len(values["status"])) if "status" in fields else None,
+        status_at=_value_span(fields["status"], values["status"]) if "status" in fields else None,
         end=end,
         chinese=any(not match[1].isascii() for match in fields.values()),
     )
+
+
+def _value_span(field: re.Match[str], value: str) -> tuple[int, int]:
+    start = field.start(2) if value else field.start() + len(field[0].rstrip())
+    return start, start + len(value)
 
 
 def _next_line(outlined: str, position: int) -> int:
@@ -148,7 +148,8 @@ def answer(text: str, issue: Issue, run: int, label: str, reply: str, status: st
         return text
     word = CHINESE[status] if issue.chinese else status
     if issue.status_at:
-        return text[: issue.status_at[0]] + word + text[issue.status_at[1] :]
+        start, end = issue.status_at
+        return text[:start] + " " * (start == end) + word + text[end:]
     return markdown.insert(text, issue.fields_at, f"{'状态' if issue.chinese else 'Status'}: {word}", gap=1)
 
 

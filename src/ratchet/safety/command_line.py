@@ -15,7 +15,7 @@ SHELLS = {"bash", "sh", "zsh", "dash", "ksh"}
 # Programs that run the rest of their words as a command.
 WRAPPERS = {
     *("env", "sudo", "doas", "nohup", "nice", "time", "timeout", "xargs"),
-    *("command", "builtin", "exec", "setsid", "stdbuf", "watch", "coproc"),
+    *("command", "builtin", "exec", "setsid", "stdbuf", "watch", "coproc", "!"),
 }
 # Syntax that does nothing but join or quote commands. Anything else makes a line one that Ratchet cannot vouch for.
 PLAIN = {

@@ -147,8 +147,9 @@ def _is_simple(line: "Line") -> bool:
 
 def _only_reads(words: Sequence["Word"]) -> bool:
     """A word of unknown value, or a glob that a file named like an option could match, might be a writing option."""
-    harmless = read_only.PROGRAMS.get(words[0].text) == ""
-    certain = all(word.known and not (word.pattern and word.text[0] in "*?[-") for word in words)
+    name = words[0].text
+    harmless = read_only.PROGRAMS.get(name) == "" or name in ("ls", "wc", "du", "diff", "grep")
+    certain = all(word.known and not (word.pattern and (word.text[0] in "*?[-" or name == "uniq")) for word in words)
     return (harmless or certain) and read_only.only_reads([word.text for word in words])
 
 

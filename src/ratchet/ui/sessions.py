@@ -1,7 +1,6 @@
 """Opening the session that the command line describes."""
 
 import argparse
-from collections.abc import Iterable
 from pathlib import Path
 
 from ratchet.app import Session
@@ -12,14 +11,12 @@ from ratchet.core.protocols import Approve
 from ratchet.core.tool import Tool, tool
 
 
-def open_session(
-    args: argparse.Namespace, config: Config, emit: Emit, approve: Approve | None = None, tools: Iterable[Tool] = ()
-) -> Session:
+def open_session(args: argparse.Namespace, config: Config, emit: Emit, approve: Approve | None = None) -> Session:
     earlier = [conversations.find(config.root, args.resume)] if args.resume else []
     earlier += conversations.saved(config.root) if args.continued else []
     session = Session(
         config,
-        tools=tools,
+        tools=[scheduling_tool(config, args.profile)],
         on_event=emit,
         approve=approve,
         yolo=args.yolo,

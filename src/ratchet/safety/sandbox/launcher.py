@@ -19,7 +19,7 @@ PARENT_DEATH_SIGNAL, SECCOMP, SECUREBITS, SUBREAPER, NO_NEW_PRIVILEGES = 1, 22, 
 SIGKILL, SIGTERM, AT_FDCWD, AT_RECURSIVE = 9, 15, -100, 0x8000
 # Landlock's file rights are bits. Later kernels know more of them: this is how many, by ABI version.
 RIGHTS_BY_ABI = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
-READ = 0b1101
+READ, LIST = 0b1101, 0b1000
 FILE_RIGHTS = 0b1_1100_0000_0000_0111
 DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx"]
 
@@ -89,14 +89,14 @@ def build_mounts(view: View) -> list[str]:
     return own
 
 
-def without(path: str, hidden: list[str]) -> list[str]:
+def without(path: str, hidden: list[str]) -> list[tuple[str, int]]:
     """Landlock can only allow, so a folder with something hidden in it is allowed piece by piece."""
     if path in hidden:
         return []
     if not any(one.startswith(path + "/") for one in hidden):
-        return [path]
+        return [(path, READ)]
     inner = (entry.path for entry in os.scandir(path) if not entry.is_symlink())
-    return [piece for entry in inner for piece in without(entry, hidden)]
+    return [(path, LIST), *(piece for entry in inner for piece in without(entry, hidden))]
 
 
 def restrict_files(view: View, own: list[str]) -> int:
@@ -110,7 +110,7 @@ def restrict_files(view: View, own: list[str]) -> int:
         if access == "write":
             grants.append((path, everything))
         elif access == "read":
-            grants += [(piece, READ) for piece in without(path, hidden)]
+            grants += without(path, hidden)
     for path, rights in grants:
         if os.path.exists(path):
             handle = os.open(path, os.O_PATH)

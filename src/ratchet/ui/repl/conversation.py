@@ -23,7 +23,7 @@ from ratchet.ui.repl.completion import Completions
 from ratchet.ui.repl.state import Repl
 from ratchet.ui.repl.terminal import Terminal
 from ratchet.ui.repl.view import View
-from ratchet.ui.sessions import open_session, scheduling_tool
+from ratchet.ui.sessions import open_session
 from ratchet.ui.trace import Trace
 
 ANSWERS: dict[str, Answer] = {
@@ -54,9 +54,7 @@ def converse(args: argparse.Namespace, terminal: Terminal) -> None:
             view.text(f"This {visible(session.secrets.redact(question.reason))}.")
             return ANSWERS[terminal.ask("Allow? [y] once, [a] always, [n] no:", {word: word for word in ANSWERS})]
 
-        session = stack.enter_context(
-            open_session(args, config, listen, approve, [scheduling_tool(config, args.profile)])
-        )
+        session = stack.enter_context(open_session(args, config, listen, approve))
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ratchet-undo-")))
         own_shell = stack.enter_context(closing(Shell(config.root, user_environment())))
         repl = Repl(session, terminal, view, Checkpoints(config.root, scratch, session.warn))

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from queue import SimpleQueue
 from typing import Self
 
@@ -16,11 +16,19 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition, has_completions, is_searching
 from prompt_toolkit.formatted_text import ANSI, AnyFormattedText, merge_formatted_text
 from prompt_toolkit.history import InMemoryHistory
+from prompt_toolkit.input.vt100 import Vt100Input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.patch_stdout import StdoutProxy
 from prompt_toolkit.styles import Style
 
 STYLE = {"bottom-toolbar": "noreverse fg:ansibrightblack", "prompt": "bold fg:ansicyan", "ask": "bold fg:ansiyellow"}
+
+
+class Keyboard(Vt100Input):
+    """Stays raw while output is printed. Otherwise a key pressed just then would echo, and Enter add a line."""
+
+    def cooked_mode(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
 
 class Terminal:
@@ -40,17 +48,18 @@ class Terminal:
             history=self.history,
             completer=DynamicCompleter(lambda: self.completer),
             complete_in_thread=True,
-            reserve_space_for_menu=0,
             bottom_toolbar=lambda: self.status(self.columns),
             key_bindings=self._keys(),
             style=Style.from_dict(STYLE),
             enable_open_in_editor=True,
             erase_when_done=True,
             refresh_interval=0.5,
+            input=Keyboard(sys.stdin),
         )
         self._app = self._prompt.app
         self._app.ttimeoutlen = self._app.timeoutlen = 0.1
         self._app.min_redraw_interval = 0.03
+        self._app.before_render += self._make_room
         self._app.after_render += lambda _: self._shown.set()
         self._prompt.default_buffer.accept_handler = self._accept
         self._thread, self._stack = threading.Thread(target=self._run, daemon=True), ExitStack()
@@ -127,6 +136,9 @@ class Terminal:
         if self._app.loop:
             self._app.loop.call_soon_threadsafe(action, self._prompt.default_buffer, context=self._app.context)
             self.redraw()
+
+    def _make_room(self, app: object) -> None:
+        self._prompt.reserve_space_for_menu = 7 if self._prompt.default_buffer.complete_state else 0
 
     def _message(self) -> AnyFormattedText:
         queued = "".join(f"queued: {_flat(text)[:70]}\n" for text in tuple(self._typed)) if self.busy else ""

@@ -1,0 +1,101 @@
+name: Evolve
+
+on:
+  schedule:
+    - cron: "23 */8 * * *"
+  workflow_dispatch:
+
+concurrency:
+  group: ratchet
+  cancel-in-progress: false
+
+permissions: {}
+
+jobs:
+  # Has the model key, and can only read the repository.
+  cycle:
+    name: Cycle
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60 # above max_minutes, which is 45 unless ratchet.toml says otherwise
+    permissions:
+      contents: read
+      issues: read # for github_label
+    strategy:
+      fail-fast: false
+      matrix:
+        candidate: [1] # [1, 2, 3] tries the task three ways, within one cycle's money
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.ref }} # the tip, even if this run had to queue
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: astral-sh/setup-uv@1c37ad07a6a961277cf70c0d37d6f313000f5884 # v10.3.0
+        with:
+          enable-cache: false
+      - name: Install Ratchet
+        run: |
+          uv sync --locked --no-dev
+          echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
+      - name: Let the sandbox make namespaces
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Run one cycle
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          OPENROUTER_API_KEY: ${{ secrets.OPENROUTER_API_KEY }}
+          DEEPSEEK_API_KEY: ${{ secrets.DEEPSEEK_API_KEY }}
+          GROQ_API_KEY: ${{ secrets.GROQ_API_KEY }}
+          GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
+          ZHIPU_API_KEY: ${{ secrets.ZHIPU_API_KEY }}
+          SILICONFLOW_API_KEY: ${{ secrets.SILICONFLOW_API_KEY }}
+          GITHUB_TOKEN: ${{ github.token }}
+          RESUME: ${{ github.event_name == 'workflow_dispatch' && '--resume' || '' }}
+          CANDIDATES: ${{ strategy.job-total }}
+          CANDIDATE: ${{ strategy.job-index }}
+        run: >-
+          ratchet evolve --trust ${RESUME:+"$RESUME"} --hand-over "$RUNNER_TEMP/proposals/$CANDIDATE"
+          --candidates "$CANDIDATES" --only-candidate "$CANDIDATE"
+      - uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
+        if: ${{ always() }}
+        with:
+          name: proposal-${{ github.run_attempt }}-${{ strategy.job-index }}
+          path: ${{ runner.temp }}/proposals
+          if-no-files-found: ignore
+
+  # Has the write token and no key, and runs nothing that the cycle wrote.
+  publish:
+    name: Publish
+    needs: cycle
+    if: ${{ always() }} # a failed or cancelled cycle may still have a cost to record
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: write # to push
+      issues: write # to reply
+      pull-requests: write # for held changes
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.ref }}
+          fetch-depth: 0
+          persist-credentials: true
+      - uses: astral-sh/setup-uv@1c37ad07a6a961277cf70c0d37d6f313000f5884 # v10.3.0
+        with:
+          enable-cache: false
+      - name: Install Ratchet
+        # Pinned to the last commit that changed this file, which no cycle can. To move the pin, edit this file.
+        run: |
+          git clone -q . "$RUNNER_TEMP/pinned"
+          cd "$RUNNER_TEMP/pinned"
+          git checkout -q "$(git log -1 --format=%H -- .github/workflows/evolve.yml)"
+          uv sync --locked --no-dev
+          echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
+      - uses: actions/download-artifact@9000827ccba6bdab643e8b6fd33ac0654aef8333 # v8.0.2
+        with:
+          pattern: proposal-*
+          path: ${{ runner.temp }}/proposals
+      - name: Publish
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: ratchet publish "$RUNNER_TEMP/proposals"

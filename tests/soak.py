@@ -1,0 +1,126 @@
+"""Many cycles against a model that mixes good changes, bad ones, outages and kills, while a person pushes.
+
+Usage: uv run python tests/soak.py [--cycles 200] [--seed 1]
+"""
+
+import argparse
+import os
+import random
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from ratchet.notebook import journal
+
+from support.model import Fail, Model, Say, edit, finish, shell, write
+from support.project import KEY, SPOIL, Project, until
+
+FAULTS = [
+    SPOIL,
+    SPOIL & write("tests/test_a.py", "import calc\ncalc.double = lambda n: n * 2\n"),
+    shell("echo '# Journal' > JOURNAL.md"),
+    shell(f"echo {KEY[:9]}''{KEY[9:]} > leak"),
+    shell("echo 'import os; os._exit(0)' >> calc.py"),
+    shell("cp calc.py calc.py.bak"),
+    edit("tests/test_calc.py", "half(4) == 2", "True"),
+]
+KINDS = {"good": 8, "bad": 5, "outage": 2, "hiccup": 1, "kill": 3, "nothing": 1}
+
+
+class Soak:
+    def __init__(self, project, chance):
+        self.project, self.chance, self.remote = project, chance, project.add_remote()
+        self.person, self.pushed, self.bad = project.clone("person"), [], set()
+
+    def person_pushes(self, name):
+        git = self.project.git
+        git("pull", "-q", "--rebase", at=self.person)
+        filed = (self.person / "scripts/issues.md").read_text() + f"\n### Issue #{len(self.pushed) + 2}: {name}\n"
+        self.project.commit(
+            {"scripts/issues.md": filed} | ({f"notes/{name}": name} if self.chance.random() < 0.5 else {}), self.person
+        )
+        git("push", "-q", at=self.person)
+        self.pushed.append(git("rev-parse", "HEAD", at=self.person))
+
+    def cycle(self, number):
+        (kind,) = self.chance.choices(list(KINDS), list(KINDS.values()))
+        test = f"def test_{number}():\n    import m{number}\n"
+        work = write(f"m{number}.py", "") & write(f"tests/test_m{number}.py", test) & shell("setsid sleep 600 &")
+        done = finish("feature", title=f"Add m{number}")
+        steps = {
+            "bad": [work & self.chance.choice(FAULTS), done],
+            "outage": [work, Fail(402)],
+            "hiccup": [Fail(503, headers={"Retry-After": "0.01"}), Say(calls=work.calls, ending="dropped"), work, done],
+            "nothing": [finish("none")],
+        }.get(kind, [work, done])
+        self.bad |= {f"m{number}.py"} if kind == "bad" else set()
+        self.person_pushes(f"before-{number}")
+        racing = kind != "kill" and self.chance.random() < 0.4
+        first = (lambda _: self.person_pushes(f"during-{number}") or steps[0]) if racing else steps[0]
+        self.project.model.script(first, *steps[1:] or steps)
+        began, process = time.monotonic(), self.project.spawn("evolve", "--push", "--json")
+        if kind == "kill":
+            time.sleep(self.chance.uniform(0.1, 1.1) * getattr(self, "usual", 1))
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+        ending = re.findall(r'"outcome":"(\w+)"', process.communicate(timeout=120)[0])[-1:] or ["killed"]
+        if kind in ("good", "hiccup"):
+            assert ending == ["landed"], f"a good change was {ending[0]}"
+            self.usual = time.monotonic() - began
+        until(lambda: not self.processes(), 10)
+        assert ending == ["killed"] or not list(self.project.temporary.iterdir()), "a scratch folder is left"
+        return f"{kind}: {ending[0]}"
+
+    def processes(self):
+        found = []
+        for link in Path("/proc").glob("[0-9]*/cwd"):
+            with suppress(OSError):
+                found += [link] * str(link.readlink()).startswith(str(self.project.folder))
+        return found
+
+    def check(self):
+        project, git = self.project, self.project.git
+        assert not git("status", "--porcelain"), "the working tree is dirty"
+        git("pull", "-q", "--no-rebase", "origin", "main", at=self.person)
+        git("merge-base", "--is-ancestor", self.pushed[-1], "HEAD", at=self.person)
+        for root in (project.root, self.person):
+            report = subprocess.check_output(
+                ["python", "-BS", "run.py", "/dev/stdout"], cwd=root, env=project.env, text=True
+            )
+            assert "test_double" in report and "<failure" not in report, "main is red"
+            assert not self.bad & set(os.listdir(root)), "a bad change landed"
+        numbers = [record.run for record in project.records]
+        assert numbers == list(range(1, len(numbers) + 1)), "run numbers are not unique and rising"
+        if numbers:
+            assert [entry.run for entry in journal.parse(project["JOURNAL.md"])] == numbers[::-1]
+            assert int(project["RUN_COUNT"]) == numbers[-1]
+        log = git("log", "--format=%x00%(trailers:key=Ratchet-Run,valueonly)", "--name-only", "--grep=^Ratchet-Run")
+        in_git = {
+            int(part.split()[0]): {name for name in part.split() if name.endswith(".py")}
+            for part in log.split("\0")[1:]
+        }
+        assert in_git == {r.run: {file.path for file in r.files if r.outcome == "landed"} for r in project.records}
+        for branch in git("branch", "--list", "ratchet/run-*", "--format=%(refname:short)", at=self.remote).split():
+            git("branch", "-D", branch, at=self.remote)  # the person declines
+            with suppress(subprocess.CalledProcessError):
+                git("branch", "-D", branch)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cycles", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, Model() as model:
+        soak, endings = Soak(Project(Path(folder).resolve(), model), random.Random(args.seed)), Counter()
+        for number in range(args.cycles):
+            endings[soak.cycle(number)] += 1
+            soak.check()
+    print(
+        f"{args.cycles} cycles kept every invariant:", ", ".join(f"{name} {n}" for name, n in sorted(endings.items()))
+    )

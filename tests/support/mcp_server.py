@@ -1,0 +1,19 @@
+"""An MCP server on the official SDK: over stdio, or over HTTP if given a port."""
+
+import os
+import sys
+
+from mcp.server import MCPServer
+
+server = MCPServer("sample")
+server.tool(name="a.b")(lambda: "dotted")
+server.tool(name="a_b")(lambda: f"key: {os.environ.get('OPENAI_API_KEY')}, given: {os.environ.get('GIVEN')}")
+
+
+@server.tool()
+def divide(a: int, b: int) -> float:
+    return a / b
+
+
+if __name__ == "__main__":
+    server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1])) if sys.argv[1:] else server.run()

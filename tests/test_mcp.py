@@ -1,0 +1,59 @@
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from ratchet.tools.mcp import legal_name, portable
+
+from support.model import use
+from support.project import until
+
+SERVER = ["-P", str(Path(__file__).with_name("support") / "mcp_server.py")]
+
+
+def test_tools_are_called_and_one_bad_server_breaks_nothing_else(project):
+    good = {"command": sys.executable, "args": SERVER, "env": {"GIVEN": "${UNSET:-fallback}"}}
+    servers = {"s": good, "gone": {"command": "nonesuch"}, "dies": {"command": "false"}, "odd": {"args": 1}}
+    project.put({"servers.json": "\ufeff" + json.dumps({"mcpServers": servers})})
+    calls = use("mcp__s__a_b") & use(legal_name("s", "a_b", ["mcp__s__a_b"])) & use("mcp__s__divide", a=1, b=0)
+    ran = project.ask(calls, flags=["--mcp", "servers.json", "--allow", "mcp__s__a*"])
+    assert project.told[:2] == ["dotted", "key: None, given: fallback"] and project.told[2].startswith("Denied")
+    assert all(f"server {name} " in ran.out for name in ("gone", "dies", "odd"))
+
+
+def test_a_projects_servers_wait_for_trust(project):
+    project.put({".mcp.json": json.dumps({"mcpServers": {"s": {"command": "touch", "args": ["ran"]}}})})
+    assert "ratchet trust" in project.cli("mcp", "list").err and "ran" not in project
+    assert project.cli("mcp", "list", "--trust").code == 1 and "ran" in project
+
+
+@pytest.mark.slow
+def test_over_http(project):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with subprocess.Popen([sys.executable, *SERVER, str(port)], stderr=subprocess.DEVNULL) as server:
+        try:
+            until(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
+            project.put(
+                {".ratchet/mcp.json": json.dumps({"mcpServers": {"h": {"url": f"http://127.0.0.1:{port}/mcp"}}})},
+                project.home,
+            )
+            project.ask(use("mcp__h__divide", a=1, b=4) & use("mcp__h__divide", a=1, b=0))
+        finally:
+            server.kill()
+    assert project.told[0] == "0.25" and "Error" in project.told[1]
+
+
+def test_names_and_schemas_are_made_fit_for_any_service():
+    assert len(long := legal_name("s", "x" * 70, [])) == 64 and long != legal_name("s", "x" * 71, [])
+    assert portable({"type": "object"}) == {"type": "object", "properties": {}}
+    assert portable({"anyOf": [{"properties": {"a": {}}}, {"properties": {"b": {}}}]})["properties"].keys() == {
+        "a",
+        "b",
+    }
+    with pytest.raises(jsonschema.SchemaError):
+        portable({"properties": {"a": {"type": "text"}}})

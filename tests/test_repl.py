@@ -1,0 +1,152 @@
+"""The REPL in a real pseudo-terminal."""
+
+import os
+import pty
+import random
+import select
+import termios
+from contextlib import suppress
+
+import pytest
+
+from ratchet.core.text import printable
+from ratchet.ui.repl.view import Blocks
+
+from support.model import Say, shell, write
+from support.project import CODE, MEND, until
+
+
+class Screen:
+    def __init__(self, project, *flags):
+        self.terminal, theirs = pty.openpty()
+        termios.tcsetwinsize(theirs, (30, 100))
+        project.env |= {"TERM": "xterm"}
+        self.process = project.spawn(*flags, stdin=theirs, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+        self.raw, self.seen = b"", 0
+        self.expect("/help lists")
+
+    def expect(self, text):
+        def arrived():
+            with suppress(OSError):
+                while select.select([self.terminal], [], [], 0)[0] and (data := os.read(self.terminal, 65536)):
+                    self.raw += data
+                    self.type("\x1b[1;1R" * data.count(b"\x1b[6n"))  # where the cursor is
+            return text in printable(self.raw[self.seen :].decode(errors="replace"))
+
+        try:
+            until(arrived)
+        except AssertionError:
+            pytest.fail(f"{text!r} is not in {printable(self.raw.decode(errors='replace'))[-1500:]}")
+
+    def type(self, keys):
+        os.write(self.terminal, keys.encode())
+
+    def enter(self, line, answer):
+        self.seen = len(self.raw)
+        self.type(f"{line}\r")
+        self.expect(answer)
+
+
+@pytest.fixture
+def repl(project):
+    screens = []
+    yield lambda *flags: screens.append(Screen(project, *flags)) or screens[-1]
+    for screen in screens:
+        screen.process.kill()
+        os.close(screen.terminal)
+
+
+def test_a_turn_with_approvals_then_diff_undo_and_commit(project, repl):
+    screen = repl()
+    project.model.script(
+        MEND & shell(r"printf 'a\033]0;owned\007b' | tee made"), shell("touch no"), Say("All **done**.")
+    )
+    screen.enter("Mend @calc.py now", "Allow?")
+    screen.enter("y", "touch no")
+    screen.expect("Allow?")
+    screen.enter("n", "All done.")
+    assert "def double" in project.model.seen[0].text and "no" not in project and b"\x1b]0;owned" not in screen.raw
+    screen.enter("/diff", "+    return n / 2")
+    screen.enter("/undo", "Restored calc.py, made")
+    assert project["calc.py"] == CODE
+
+    project.put({"staged": "", "ROADMAP.md": "Mine.\n"})
+    project.git("add", "staged")
+    project.model.script(write("new.py", "") & write("ROADMAP.md", "Mine.\nAnd its.\n"), Say("Added."))
+    screen.enter("Add a file", "Added.")
+    screen.enter("/commit", "1 file changed")
+    assert project.git("show", "--format=%s", "--name-only") == "Add a file\n\nnew.py"
+    assert project.git("status", "--porcelain").split() == ["M", "ROADMAP.md", "A", "staged"]
+    screen.type("\x04")
+    assert screen.process.wait(10) == 0
+
+
+def test_cancelling_queueing_and_pasting(project, repl):
+    screen = repl("--yolo")
+    for key in ("\x03", "\x1b"):
+        project.model.script(shell("touch began; sleep 60"))
+        screen.enter("Wait", "sleep 60")
+        until(lambda: "began" in project)
+        screen.type(key)
+        screen.expect("Cancelled")
+        (project.root / "began").unlink()
+    project.model.script(shell("until test -e go; do sleep 0.02; done"), Say("Both."))
+    screen.enter("\x1b[200~one\rtwo\x1b[201~\nthree", "until test")
+    screen.enter("And this", "queued: And this")
+    project.put({"go": ""})
+    screen.expect("Both.")
+    assert r"one\ntwo\nthree" in (text := project.model.seen[1].text) and "And this" in text and text.count("Wait") == 2
+
+
+def test_commands(project, repl):
+    screen = repl()
+    project.model.script(Say("First answer."))
+    screen.enter("First question", "First answer.")
+    for line, answer in {
+        "/help": "Ctrl-J",
+        "/usage": "10 out",
+        "/save one": "Saved.",
+        "/compact": "went from",
+        "/clear": "new conversation",
+        "/resume": "First question",
+        "/load one": "2 messages",
+        "/replay": "First answer.",
+        "/model other": "is other",
+        "/context": "of 128,000",
+        "/skills": "/last30days",
+        "/mcp": "No MCP",
+        "/udno": "Did you mean /undo?",
+        "!echo $((6*7))": "42",
+        "/last30days pytest": "First answer.",
+    }.items():
+        screen.enter(line, answer)
+    last = project.model.seen[-1]
+    assert last.body["model"] == "other" and all(text in last.text for text in ("First question", "42", "time_range"))
+    screen.type("see @test_c")
+    screen.expect("tests/test_calc.py")
+
+
+def test_a_specification_becomes_plan_files(project, repl):
+    project.put({"spec.md": "Halve exactly."})
+    project.model.script(MEND, Say("Divide.\n\n- [ ] Change the operator\n"))
+    screen = repl()
+    screen.enter("/spec spec.md", "Plan mode is off")
+    assert (
+        project["calc.py"] == CODE
+        and "Divide." in project["PLAN.md"]
+        and project["TODO.md"].endswith("- [ ] Change the operator\n")
+    )
+    project.put({"TODO.md": "- [ ] A person's step\n"})
+    project.model.script(MEND, Say("Started."))
+    screen.enter("Start", "Started.")
+    assert "A person's step" in project.model.seen[0].text and project["calc.py"] != CODE
+
+
+def test_streamed_markdown_is_cut_the_same_however_it_arrives():
+    blocks = ["# A\n", "```py\na\n\nb\n```\n", "- x\n\n  y\n", "End"]
+    text, chance = "\n".join(blocks) + "\n", random.Random(0)
+    for _ in range(50):
+        cutter, cuts = Blocks(), [0, *sorted(chance.sample(range(len(text)), 6)), None]
+        found = [block for n in range(7) for block in cutter.feed(text[cuts[n] : cuts[n + 1]])]
+        assert [*found, cutter.rest().strip()] == blocks

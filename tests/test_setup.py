@@ -1,0 +1,69 @@
+"""init, demo, doctor, onboard and profiles."""
+
+import subprocess
+import sys
+
+import pytest
+
+from ratchet import config
+from ratchet.context import project as projects
+
+from support.model import use
+from support.project import ISSUES
+
+
+def test_init_detects_the_project_and_overwrites_nothing(project):
+    (project.root / "ratchet.toml").unlink()
+    project.put({"pyproject.toml": "[project]\nname = 'calc'\noptional-dependencies.test = []\n"})
+    assert project.cli("init", "--source", "git+https://example.org/ratchet@abc").code == 0
+    with project.environment():
+        settings = config.load(project.root).evolve
+    assert (settings.setup, settings.research_every_days) == ("uv venv && uv pip install pytest -e '.[test]'", 30)
+    assert (
+        project["scripts/issues.md"] == ISSUES and "example.org/ratchet@abc" in project[".github/workflows/evolve.yml"]
+    )
+    assert "created" not in project.cli("init").out
+
+
+@pytest.mark.parametrize(
+    ("files", "test"),
+    [({"package.json": '{"devDependencies": {"vitest": "3"}}'}, "vitest"), ({"go.mod": ""}, "gotestsum"), ({}, "")],
+)
+def test_other_kinds_of_project(project, files, test):
+    project.put(files, project.home)
+    assert test in (found := projects.detect(project.home).reporting_test) and bool(found) == bool(test)
+
+
+def test_the_demo_lands_one_and_rejects_one_without_a_key(project):
+    project.env = {name: value for name, value in project.env.items() if "OPENAI" not in name}
+    out = project.cli("demo").out
+    assert "scripted" in out and "Run 1 — Landed" in out and "Run 2 — Rejected" in out
+
+
+def test_doctor_checks_everything_and_names_what_fails(project):
+    project.model.script(use("ready"))
+    assert [line.split()[0] for line in project.cli("doctor").out.splitlines()] == ["ok"] * 5
+    ran = project.cli("doctor", "--provider", "groq")
+    assert ran.code == 1 and "GROQ_API_KEY" in ran.out and "2 passed" in ran.out
+
+
+def test_a_profile_sets_model_limits_and_workspace(project):
+    project.cli("onboard", "--profile", "work", "-m", "chosen", "--max-steps", "1", "--workspace", project.root)
+    project.model.script(use("list_files"))
+    ran = project.cli("-p", "Go.", "--profile", "work", at=project.home)
+    assert "1 step" in ran.err and "calc.py" not in ran.err and project.model.seen[0].body["model"] == "chosen"
+    assert "a project" in project.model.seen[0].text and "onboard" in project.cli("-p", "Go.", "--profile", "no").err
+
+
+def test_options_may_come_before_the_command(project):
+    assert project.cli("--json", "status").result["type"] == "status"
+
+
+def test_commands_import_only_what_they_need(project):
+    probe = "import sys; from ratchet.ui import cli; {}; print(sorted({{*sys.modules}} & {{*sys.argv[1:]}}))"
+    for code, unwanted in {
+        "cli.parser_for(None)": "msgspec rich openai",
+        "cli.run(['-p', 'Go.'])": "rich anthropic mcp yaml prompt_toolkit ratchet.server ratchet.evolve tree_sitter",
+    }.items():
+        command = [sys.executable, "-c", probe.format(code), *unwanted.split()]
+        assert subprocess.check_output(command, cwd=project.root, env=project.env, text=True).endswith("[]\n")
