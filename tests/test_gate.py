@@ -185,7 +185,7 @@ def test_what_is_planted_in_the_clones_git_never_runs_outside(project):
 def test_setup_runs_once_and_what_it_builds_is_lent_but_not_committed(project):
     project.commit({"calc.py": "import generated, deps.lib\n" + CODE})
     project.configure("setup = ['touch generated.py', 'mkdir deps && touch deps/lib.py']")
-    ran = project.evolve(shell("touch deps/lib.py") & GOOD)
+    ran = project.evolve(shell("echo x = 1 > deps/lib.py") & GOOD)
     assert project.last_change == {"calc.py", "tests/test_odd.py"} and ran.out.count('"setup"') == 1
     assert '"failed":true' in ran.out
 

@@ -47,6 +47,7 @@ class View:
         self._blocks, self._subjects, self._lock = Blocks(), dict[str, str](), threading.Lock()
         self.approved_diff = ""
         self.activity = ""
+        self._spaced = True
 
     def __call__(self, event: events.Event) -> None:
         match event:
@@ -82,7 +83,9 @@ class View:
 
     def markdown(self, text: str) -> None:
         if text.strip():
-            self.show(Markdown(printable(text), code_theme="ansi_dark", hyperlinks=False), "\n")
+            lines = self._render(Markdown(printable(text), code_theme="ansi_dark", hyperlinks=False)).splitlines()
+            filled = [index for index, line in enumerate(lines) if printable(line).strip()] or [0]
+            self._put("\n" * (not self._spaced) + "\n".join(lines[filled[0] : filled[-1] + 1]) + "\n\n")
 
     def text(self, text: str, style: str = "") -> None:
         self.show(Text(printable(text), style))
@@ -96,9 +99,13 @@ class View:
                 else shown
             )
 
-    def show(self, renderable: RenderableType, after: str = "") -> None:
+    def show(self, renderable: RenderableType) -> None:
+        self._put(self._render(renderable))
+
+    def _put(self, ansi: str) -> None:
         with self._lock:  # parallel reads finish on other threads
-            self._write(self._render(renderable) + after)
+            self._write(ansi)
+            self._spaced = ansi.endswith("\n\n")
 
     def _result(self, event: events.ToolFinished) -> None:
         subject, lines = self._subjects.pop(event.id, ""), event.text.rstrip().splitlines()
