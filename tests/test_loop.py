@@ -70,6 +70,12 @@ def test_secrets_reach_neither_the_model_the_output_nor_the_disk(project):
     assert KEY not in ran.out + project.told[2][::-1] and not any(KEY.encode() in path.read_bytes() for path in stored)
 
 
+def test_the_folders_own_path_is_no_secret(project):
+    project.env |= {"PWD": str(project.root), "SIGNING_KEY_PATH": str(project.root)}
+    project.ask(shell("pwd"))
+    assert project.told == [f"{project.root}\n"]
+
+
 def test_hooks_block_comment_and_object(project):
     hooks = """[agent]
     hooks = [

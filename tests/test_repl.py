@@ -60,12 +60,12 @@ def repl(project):
 def test_a_turn_with_approvals_then_diff_undo_and_commit(project, repl):
     screen = repl()
     project.model.script(
-        MEND & shell(r"printf 'a\033]0;owned\007b' | tee made"), shell("touch no"), Say("All **done**.")
+        MEND & shell(r"printf 'a\033]0;owned\007b' | tee made"), shell("touch no"), Say("All <b> **done**.")
     )
     screen.enter("Mend @calc.py now", "Allow?")
     screen.enter("y", "touch no")
     screen.expect("Allow?")
-    screen.enter("n", "All done.")
+    screen.enter("n", "All <b> done.")
     assert "def double" in project.model.seen[0].text and "no" not in project and b"\x1b]0;owned" not in screen.raw
     screen.enter("/diff", "+    return n / 2")
     screen.enter("/undo", "Restored calc.py, made")

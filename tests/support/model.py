@@ -88,7 +88,7 @@ class Model(Server):
     def __init__(self):
         super().__init__()
         self.review, self.summary = use("verdict", approve=True, reason="Fine."), Say("What happened so far.")
-        self.window = float("inf")  # in bytes
+        self.window, self.strict = float("inf"), True  # the window is in bytes
         self.script()
 
     def script(self, *steps):
@@ -110,7 +110,7 @@ class Model(Server):
         return http.answer(data, kind="text/event-stream", headers=promised)
 
     def _step(self, request):
-        if not request.pairs_up:
+        if self.strict and not request.pairs_up:
             return Fail(400, "calls and results do not pair up")
         if len(request.raw) > self.window:
             return Fail(400, "the request exceeds the available context size")
@@ -129,16 +129,15 @@ def _parts(text):
 
 
 def chunk(finish_reason=None, **delta):
-    return {"choices": [{"delta": delta, "finish_reason": finish_reason}]}
+    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
 
 
 def _chat(say, calls, read):
     yield chunk(role="assistant", **({"reasoning_content": say.thought} if say.thought else {}))
     yield from (chunk(content=part) for part in _parts(say.text))
     for index, (call_id, name, arguments) in enumerate(calls):
-        yield chunk(
-            tool_calls=[{"index": index, "id": call_id, "function": {"name": name, "arguments": arguments[:5]}}]
-        )
+        start = {"name": name, "arguments": arguments[:5]}
+        yield chunk(tool_calls=[{"index": index, "id": call_id, "type": "function", "function": start}])
         yield chunk(tool_calls=[{"index": index, "function": {"arguments": arguments[5:]}}])
     usage = {"prompt_tokens": read, "completion_tokens": say.tokens, "prompt_tokens_details": {"cached_tokens": 5}}
     yield chunk("length" if say.ending == "limit" else "stop") | {"usage": usage}

@@ -1,6 +1,7 @@
 """Turning a proposal into one commit, on a branch that may have moved meanwhile."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -63,7 +64,8 @@ class Landing:
         """With no proposal, only brings the notebook up to date with merges."""
         repository, problem = self.repository, ""
         for tries_left in reversed(range(TRIES)):
-            repository.commit_filed_work()
+            with suppress(GitError):  # the run must be recorded somewhere, even if git is busy
+                repository.commit_filed_work()
             local, remote = repository.tip(), None
             try:
                 remote = repository.remote.fetch() if self.push else None

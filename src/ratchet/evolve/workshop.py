@@ -6,7 +6,7 @@ import shlex
 import shutil
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,12 +79,12 @@ class Workshop:
             raise LimitReached("The cycle's time ran out while the gate was running.")
         return done
 
-    def test(self, label: str, tree: str, skip_files: Sequence[str] = (), rerun: bool = True) -> Report:
-        """Run the suite on `tree`. If tests fail it runs once more, whole, and those that then pass are flaky."""
+    def test(self, label: str, tree: str, expected: Collection[str] = ()) -> Report:
+        """If tests fail, beyond those `expected` to, the whole suite runs once more. Those that then pass are flaky."""
         bench = self.bench("judge", tree)
-        report = self._test_once(label, bench, skip_files)
-        if rerun and (failed := report.having("failed")):
-            again = self._test_once(f"{label}, again", bench, skip_files)
+        report = self.test_once(label, bench)
+        if failed := [test for test in report.having("failed") if test not in expected]:
+            again = self.test_once(f"{label}, again", bench)
             report.flaky = [test for test in failed if again.states.get(test) == "passed"]
             report.states |= dict.fromkeys(report.flaky, "passed")
         return report
@@ -98,7 +98,7 @@ class Workshop:
             )
         return report
 
-    def _test_once(self, label: str, bench: Bench, skip_files: Sequence[str]) -> Report:
+    def test_once(self, label: str, bench: Bench, skip_files: Sequence[str] = ()) -> Report:
         began, path = time.monotonic(), bench.temporary / f"report-{os.urandom(4).hex()}.xml"
         options = PYTEST_OPTIONS.format(shlex.quote(str(bench.folder.path)), shlex.quote(str(path)))
         skipping = "".join(f" --ignore={shlex.quote(name)}" for name in skip_files[:1000])

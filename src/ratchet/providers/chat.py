@@ -72,6 +72,7 @@ class Chat:
         for chunk in events:
             if usage := chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage"):
                 draft.usage = _usage(usage)
+                draft.complete |= not chunk.get("choices") and bool(calls or draft.text)  # some give no finish_reason
             for choice in chunk.get("choices") or ():
                 delta = choice.get("delta") or {}
                 if text := delta.get("content") or delta.get("refusal"):

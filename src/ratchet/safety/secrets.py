@@ -30,6 +30,10 @@ def is_dotenv(name: str) -> bool:
     return named and not name.endswith((".example", ".sample", ".template", ".dist"))
 
 
+def _is_secret_variable(name: str) -> bool:
+    return bool(_SECRET_NAME(name)) and name not in ("PWD", "OLDPWD") and not name.startswith("GIT_CONFIG_KEY")
+
+
 class Secrets:
     def __init__(self, values: Iterable[str] = (), assignments: Iterable[tuple[str, str]] = ()) -> None:
         self._values = sorted(set(values), key=len, reverse=True)
@@ -39,7 +43,7 @@ class Secrets:
     def of(cls, root: Path) -> "Secrets":
         """Secret-looking variables of the environment, and what the project's and the user's .env files hold."""
         found = cls()
-        found._learn({name: value for name, value in os.environ.items() if _SECRET_NAME(name)})
+        found._learn({name: value for name, value in os.environ.items() if _is_secret_variable(name)})
         for file in [paths.home() / ".env", *root.glob(".env*")]:
             found.learn_file(file)
         return found
@@ -53,6 +57,8 @@ class Secrets:
         values = set(self._values)
         for name, value in variables.items():
             value, named = value.strip(), bool(_SECRET_NAME(name))
+            if value.startswith("/") and os.path.exists(value):
+                continue
             passphrase = named and not value.isalpha() and not value.startswith(("/", "~", "."))
             if len(value) >= SHORTEST and (passphrase or not (_SETTING(value) or _SETTING_NAME(name))):
                 values |= {value, *(line for line in value.splitlines() if len(line) >= 4 * SHORTEST)}

@@ -134,6 +134,7 @@ def show_markdown(text: str) -> None:
         say(text)
         return
     from rich.console import Console
-    from rich.markdown import Markdown
 
-    Console().print(Markdown(printable(text), hyperlinks=False))
+    from ratchet.ui.markup import rendered
+
+    Console().print(rendered(text))

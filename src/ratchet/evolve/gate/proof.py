@@ -37,19 +37,14 @@ def _try_new_tests(case: Case, passing: list[str]) -> None:
     if not changed:
         return
     tree = case.only(lambda change: change.path in changed or change.path.endswith("conftest.py"))
-    only_tests = changed <= set(map(file_of, passing))
-    before = case.workshop.test("new tests on the old code", tree, sorted(case.collected - changed) * only_tests, False)
+    unaffected = sorted(case.collected - changed) if changed <= set(map(file_of, passing)) else []
+    before = case.workshop.test_once("new tests on the old code", case.workshop.bench("judge", tree), unaffected)
     new = [test for test in passing if test not in case.baseline.states]
-    failing = [test for test in dict.fromkeys(new + passing) if before.states.get(test) == "failed"]
-    unloaded = [test for test in new + passing if before.states.get(file_of(test)) == "failed"]
+    failing = [test for test in new + passing if before.states.get(test) == "failed"]
     strong = [test for test in failing if not _ONLY_MISSING(before.errors[test])]
-    crashed = before.trouble or any(
-        test not in passing for test in set(before.having("failed")) - set(case.baseline.states)
-    )
-    weak = (
-        failing
-        + unloaded
-        + [test for test in new if crashed and test not in before.states and not before.states.get(file_of(test))]
-    )
+    weak = failing + [test for test in new + passing if before.states.get(file_of(test)) == "failed"]
+    # Other runners report a file that did not load under a name that is no test's.
+    if before.trouble or set(before.errors) - set(case.baseline.states) - set(passing):
+        weak += [test for test in new if test not in before.states]
     if strong or (weak and not case.proof):
         case.proof, case.weak_proof = (strong or weak)[0], not strong

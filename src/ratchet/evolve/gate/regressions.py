@@ -12,14 +12,17 @@ from ratchet.evolve.junit import Report, file_of
 def check(case: Case) -> Iterator[Finding]:
     if not case.changes:
         return
-    case.after = after = case.workshop.test("with the change", case.tree)
+    failing = set(case.baseline.having("failed"))
+    case.after = after = case.workshop.test("with the change", case.tree, failing)
     if problem := _trouble(case, after) or _failures(case, after):
         yield problem
         return
     # The base's own tests and settings judge the code too, so no new test file or setting can cover for it.
     guarded = case.only(lambda c: not (case.is_test(c.path) or judges.is_judge(c.path, case.settings)))
     code_changed = guarded != case.store.tree_of(case.base)
-    old = after if guarded == case.tree else case.workshop.test("the base's tests", guarded) if code_changed else None
+    old = after if guarded == case.tree else None
+    if code_changed and not old:
+        old = case.workshop.test("the base's tests", guarded, failing)
     case.flaky = sorted({*after.flaky, *(old.flaky if old else ())})
     doctests = judges.lost_doctests(case, set(map(file_of, case.baseline.states)))
     if old and not (old.trouble and _shared_edit(case)):

@@ -71,7 +71,7 @@ def environment(temporary: Path, network: bool = False) -> dict[str, str]:
     roots = {"PYENV_ROOT": ".pyenv", "RUSTUP_HOME": ".rustup", "UV_PYTHON_INSTALL_DIR": ".local/share/uv/python"}
     moved = {name: os.environ.get(name, str(Path.home() / folder)) for name, folder in roots.items()}
     return (
-        {name: os.environ[name] for name in names if name in os.environ}
+        {name: os.environ[name] for name in names if name in os.environ and "PUBLISH" not in name}
         | {name: folder for name, folder in moved.items() if os.path.isdir(folder)}
         | NEVER_PROMPT
         | {"HOME": str(temporary), "TMPDIR": str(temporary)}

@@ -6,12 +6,12 @@ import threading
 from collections.abc import Callable
 
 from rich.console import Console, RenderableType
-from rich.markdown import Markdown
 from rich.text import Text
 
 from ratchet.core import events
 from ratchet.core.text import count, one_line, printable
 from ratchet.ui import output
+from ratchet.ui.markup import rendered
 
 PREVIEW_LINES, RESULT_LINES, DIFF_LINES = 8, 6, 60
 DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
@@ -78,12 +78,12 @@ class View:
         blocks = self._blocks
         if not (text := printable(blocks.rest(PREVIEW_LINES)[-2000:])).strip():
             return ""
-        shown = self._render(Text(text, "dim") if blocks.fence else Markdown(text, hyperlinks=False))
+        shown = self._render(Text(text, "dim") if blocks.fence else rendered(text))
         return "".join(shown.splitlines(keepends=True)[-PREVIEW_LINES:])
 
     def markdown(self, text: str) -> None:
         if text.strip():
-            lines = self._render(Markdown(printable(text), code_theme="ansi_dark", hyperlinks=False)).splitlines()
+            lines = self._render(rendered(text)).splitlines()
             filled = [index for index, line in enumerate(lines) if printable(line).strip()] or [0]
             self._put("\n" * (not self._spaced) + "\n".join(lines[filled[0] : filled[-1] + 1]) + "\n\n")
 

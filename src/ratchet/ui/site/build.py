@@ -42,7 +42,7 @@ def build(root: Path, notebook: Notebook, folder: Path, url: str = "") -> int:
         for e in notebook.entries[::-1]
     }
     runs |= {record.run: Run(record.run, record.title or record.task.title, record) for record in notebook.records}
-    pages.globals["name"] = root.name
+    pages.globals["name"], pages.filters["with_code"] = root.name, _with_code
 
     stale, with_diff, diff_page = set((folder / "runs").glob("*.html")), set[int](), pages.get_template("run.html")
     for number, diff in diffs(Git(root)):
@@ -76,6 +76,10 @@ def build(root: Path, notebook: Notebook, folder: Path, url: str = "") -> int:
 def _as_text(value: object) -> object:
     """Control characters would break the feed's XML, and direction overrides could disguise text."""
     return printable(value).replace("\ufffe", "").replace("\uffff", "") if type(value) is str else value
+
+
+def _with_code(text: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(Markup.escape(printable(text)))))
 
 
 def _coloured(diff: str) -> Markup:
