@@ -67,9 +67,18 @@ def path_of(name: str) -> Path:
     return paths.private_folder("jobs") / f"{name}.toml"
 
 
-def read(name: str) -> Job:
+def names() -> list[str]:
+    return sorted(path.stem for path in paths.private_folder("jobs").glob("[!.]*.toml"))
+
+
+def existing(name: str) -> Path:
     if not (path := path_of(name)).exists():
-        raise RatchetError(f"There is no job named {name}.")
+        raise RatchetError(f"There is no job named {name}. Jobs: {', '.join(names()) or 'none'}.")
+    return path
+
+
+def read(name: str) -> Job:
+    path = existing(name)
     job = convert(parse_toml(read_text(path), str(path)), Job, str(path))
     try:
         return job.check()
@@ -79,9 +88,9 @@ def read(name: str) -> Job:
 
 def read_all(warn: Callable[[str], None]) -> dict[str, Job]:
     found = {}
-    for path in sorted(paths.private_folder("jobs").glob("[!.]*.toml")):
+    for name in names():
         try:
-            found[path.stem] = read(path.stem)
+            found[name] = read(name)
         except RatchetError as error:
             warn(str(error))
     return found

@@ -1,7 +1,6 @@
 import argparse
 from datetime import UTC, datetime
 
-from ratchet.core.errors import RatchetError
 from ratchet.core.text import one_line
 from ratchet.server import jobs, runs
 from ratchet.ui import flags, output
@@ -53,9 +52,7 @@ def _list(args: argparse.Namespace) -> bool:
 
 
 def _remove(args: argparse.Namespace) -> bool:
-    if not (path := jobs.path_of(args.name)).exists():
-        raise RatchetError(f"There is no job named {args.name}.")
-    path.unlink()
+    jobs.existing(args.name).unlink()
     (runs.folder_of(args.name) / "last").unlink(missing_ok=True)
     output.say(f"Removed {args.name}.")
     return False
