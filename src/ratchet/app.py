@@ -114,6 +114,7 @@ class Session:
         self.subagents = subagents.discover(self.root, self.warn)
         self.mcp_tools, self.mcp_failures = self._connect_mcp(mcp)
         self._layers = prompt.everyday(self.root, self.skills, system, self.warn)
+        self._layers += [("sandbox", prompt.SANDBOXED)] * options.sandbox
         self._tools = [
             *workspace_tools(self.shell, self.secrets, self.budget, background=True),
             *([] if options.sandbox else Web().tools()),  # a fetched address could carry data out of the sandbox

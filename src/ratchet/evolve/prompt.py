@@ -50,13 +50,17 @@ def first_message(task: Task, notebook: Notebook, attempts: Sequence[Record], ba
     query = f"{task.name.title} {task.text[:2000]}"
     entries = [entry.text for entry in sorted(notebook.entries, key=lambda entry: -entry.run)]
     lessons = notebook.learnings[::-1]
-    items = [f"- {item.title}" for item in sorted(notebook.items, key=lambda item: item.proposed) if not item.done]
+    items = [
+        f"- {item.title}"
+        for item in sorted(notebook.items, key=lambda item: item.proposed)
+        if not item.done and item.title != task.name.title
+    ]
     facts = (
         f"Tests now: {baseline.counts}. You have {steps:.0f} steps. Roadmap room: {roadmap.room(notebook.items)} items."
     )
     return join(
         [
-            ("roadmap", _fit(items, len(items), 2500, roadmap.PATH, "\n")),
+            ("roadmap_for_other_cycles", _fit(items, len(items), 2500, roadmap.PATH, "\n")),
             ("journal", _fit(_chosen(entries, query, 3, 2), len(entries), 5000, journal.PATH)),
             ("learnings", _fit(_chosen(lessons, query, 2, 5), len(lessons), 4500, learnings.PATH)),
             ("earlier_attempts", "\n".join(map(_attempt, attempts[-3:]))),

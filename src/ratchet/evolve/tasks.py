@@ -12,6 +12,10 @@ from ratchet.notebook.book import Notebook, fingerprint
 from ratchet.notebook.records import Record, TaskName
 
 ATTEMPTS, MAX_TEXT = 3, 50_000
+FAILING = (
+    "These tests fail on the current code. Find the cause and fix it. If the cause is the sandbox (no network, a "
+    "missing program), don't bend the code to it: finish with kind `none`, and say so."
+)
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ class Backlog:
         if not (tests := [test for test, key in keys.items() if not self._parked(key, "tests")][:200]):
             return []
         name = TaskName("tests", f"Fix {count(len(tests), 'failing test')}: {some(tests, 2)}", [keys[t] for t in tests])
-        text = f"These tests fail on the current code. Find the cause and fix it.\n\n{baseline.explain(tests)}"
+        text = f"{FAILING}\n\n{baseline.explain(tests)}"
         return [Task(name, text, "failing tests come first", tests=tests)]
 
     def parked_tests(self) -> list[Task]:

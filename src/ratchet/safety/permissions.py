@@ -56,9 +56,10 @@ class Permissions(Guard):
             self._ask(tool, arguments, asking)
 
     def _ask(self, tool: Tool, arguments: Arguments, concerns: list[str]) -> None:
-        reason = "; ".join(concerns)
+        reason = " and ".join(concerns)
         if not self.approve:
-            raise RatchetError(f"Denied, not run: it {reason}, and nobody is here to approve that.")
+            allowed = f" Allowed unasked: {', '.join(self.allow)}." if self.allow and tool.effect == "command" else ""
+            raise RatchetError(f"Denied, not run: nobody is here to approve a call that {reason}.{allowed}")
         if tool.preview:
             detail = tool.preview(**arguments)
         else:

@@ -23,7 +23,7 @@ def describe(done: Finished) -> Output:
     ending = (
         "Timed out and was stopped. Raise timeout if it needs longer." if done.timed_out else f"Exit code {done.code}"
     )
-    return Output(f"{text.rstrip()}\n[{ending}]".lstrip(), failed=True)
+    return Output(f"{text.rstrip()}\n[{ending}]".lstrip("\n"), failed=True)
 
 
 @dataclass

@@ -11,8 +11,9 @@ Check = Callable[[Case], Iterator[Finding]]
 STATIC = (protected.check, strays.check, leaks.check, judges.check)
 MEASURING: tuple[tuple[Check, ...], ...] = (
     (*STATIC, kind.check),
+    (checks.check,),
     (regressions.check,),
-    (proof.check, checks.check),
+    (proof.check,),
     (metric.check,),
 )
 REVIEW: tuple[Check, ...] = (reviewer.check,)
