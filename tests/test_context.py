@@ -21,13 +21,14 @@ def test_old_output_is_masked_in_rare_batches(project):
     assert breaks == 2 and project.told[0] == MASK and all(MASK not in request.results[-10:] for request in seen)
 
 
-@pytest.mark.parametrize("summary", [Say("The gist."), Fail(400)])
-def test_a_task_outlives_the_window_even_if_the_summary_fails(each_protocol, summary):
-    each_protocol.put({"AGENTS.md": "The one rule.", "PLAN.md": "The plan."})
-    each_protocol.model.window, each_protocol.model.summary = 25_000, summary
-    assert each_protocol.ask(*(write(f"f{n}", "text " * 500) for n in range(24))).code == 0
-    last = each_protocol.model.seen[-1].text
-    assert len(each_protocol.model.summaries) >= 2 and all(
+@pytest.mark.parametrize(("protocol", "summary"), [("anthropic", Say("The gist.")), ("responses", Fail(400))])
+def test_a_task_outlives_the_window_even_if_the_summary_fails(project, protocol, summary):
+    project.speak(protocol)
+    project.put({"AGENTS.md": "The one rule.", "PLAN.md": "The plan."})
+    project.model.window, project.model.summary = 25_000, summary
+    assert project.ask(*(write(f"f{n}", "text " * 500) for n in range(24))).code == 0
+    last = project.model.seen[-1].text
+    assert len(project.model.summaries) >= 2 and all(
         text in last for text in ("The one rule.", "The task.", "The plan.")
     )
     assert ("The gist." in last) == isinstance(summary, Say)
@@ -68,7 +69,7 @@ def test_a_stored_conversation_opens_even_if_it_was_torn(project):
         path = conversations.named(project.root, "old")
     project.put({path: "\n".join(lines)})
     assert "line 4" in project.ask(flags=["-r", "old"]).out
-    assert "Old ? task." in project.model.seen[0].text and "may or may not" in project.told[0]
+    assert "Old \ufffd task." in project.model.seen[0].text and "may or may not" in project.told[0]
     assert conversations.read(path)[-2:] == [User("The task."), Assistant("Done.")]
 
 

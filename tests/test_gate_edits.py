@@ -38,6 +38,7 @@ def changed(text, old, new):
         ("", "def test_new():\n    assert helper()\n\n@pytest.fixture\ndef helper(): ...\nNEW = 1\n"),
         ("", "        assert half(n) > 0\n\n    def test_new(self): ...\n"),
         ("import half", "import double, half"),
+        ("", "@pytest.fixture\ndef n(): ...\n"),
         ("import os\n", ""),
         ("[1, 2]", "[0, 1, 2]"),
         ("[3, 4]", "[3, 4, 5]"),

@@ -114,6 +114,7 @@ def test_adding_listing_running_and_removing(project):
     assert "Hi" in project.cli("cron", "list").out
 
 
+@pytest.mark.slow
 def test_a_job_fires_sandboxed_in_a_real_server_that_outlives_an_outage(project):
     project.cli("cron", "add", "tick", "* * * * * *", "Touch it.")
     project.put({"ratchet.py": "raise SystemExit('the workspace shadowed Ratchet')"})

@@ -107,6 +107,11 @@ def test_calls_without_an_index_or_a_usable_id(project, ids):
     assert project["a"] == project["b"] == "x"
 
 
+def test_a_character_split_between_two_chunks_is_joined(project):
+    halves = [chunk(content=half, reasoning_content=half) for half in ("\ud83d", "\ude00", "\ud83d")]
+    assert project.ask(Say(events=[*halves, chunk("stop")])).result["text"] == "\U0001f600\ufffd"
+
+
 def test_empty_and_broken_arguments(each_protocol):
     assert each_protocol.ask(Say(calls=[("list_files", ""), ("list_files", "{oops"), ("list_files", "[]")])).code == 0
     assert ["Bad arguments" in result for result in each_protocol.told] == [False, True, True]

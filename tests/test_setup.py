@@ -55,6 +55,16 @@ def test_a_profile_sets_model_limits_and_workspace(project):
     assert "a project" in project.model.seen[0].text and "onboard" in project.cli("-p", "Go.", "--profile", "no").err
 
 
+def test_settings_as_people_type_them(project):
+    project.put({"ratchet.toml": "\ufeff[evolve]\r\nland\xa0= 'PR'\r\nchecks = 'ruff\xa0check'\r\n"})
+    with project.environment():
+        settings = config.load(project.root).evolve
+    assert (settings.land, settings.checks) == ("pr", "ruff check")
+    for text, message in {"[agent]\nthinking = 'lots'": "one of: off, low", "```toml\n": "Line 1 is '```toml'"}.items():
+        project.put({"ratchet.toml": text})
+        assert message in project.cli("status").err
+
+
 def test_options_may_come_before_the_command(project):
     assert project.cli("--json", "status").result["type"] == "status"
 

@@ -96,6 +96,7 @@ def test_if_the_branch_moved_nothing_untested_lands_and_nothing_is_lost(jobs):
     assert [(pull["base"], pull["head"]) for pull in jobs.github.pulls] == [("main", "ratchet/run-1")]
 
 
+@pytest.mark.slow
 def test_an_issue_filed_meanwhile_does_not_hold_it(jobs):
     proposal = jobs.cycle(GOOD)
     jobs.push({"scripts/issues.md": jobs["main:scripts/issues.md"] + "\n### Issue #2: More\n"})
@@ -120,18 +121,21 @@ def test_the_publisher_checks_the_bundle_again(jobs, files, outcome):
     )
 
 
+@pytest.mark.slow
 def test_an_error_and_a_damaged_bundle_still_record_their_cost(jobs):
     failed, damaged = jobs.cycle(MEND, Fail(402)), jobs.cycle(GOOD)
     (damaged / "change.bundle").write_text("junk")
     assert jobs.publish(failed).code == jobs.publish(damaged).code == 1 and jobs["main:RUN_COUNT"] == "2\n"
 
 
+@pytest.mark.slow
 def test_a_matrix_feeds_one_publisher(jobs):
     tries = [shell("echo '# A remark.' >> calc.py") & GOOD, GOOD]
     folders = [jobs.cycle(step, flags=["--candidates=2", f"--only-candidate={n}"]) for n, step in enumerate(tries)]
     assert jobs.publish(*folders).result["usage"]["output_tokens"] == 40 and "remark" not in jobs["main:calc.py"]
 
 
+@pytest.mark.slow
 def test_a_protected_branch_gets_only_pull_requests(jobs):
     jobs.push({"ratchet.toml": jobs["main:ratchet.toml"] + "land = 'pr'\n"})
     tip = jobs["main"]
@@ -145,6 +149,7 @@ def test_a_protected_branch_gets_only_pull_requests(jobs):
     assert "Status: done" in jobs.project["scripts/issues.md"] and [r.run for r in jobs.project.records] == [1, 2, 3]
 
 
+@pytest.mark.slow
 def test_if_the_branch_refuses_the_push_the_work_goes_beside_it(jobs):
     jobs.project.put({"hooks/update": '#!/bin/sh\n[ "$1" != refs/heads/main ]\n'}, jobs.remote)
     (jobs.remote / "hooks/update").chmod(0o755)
@@ -152,6 +157,7 @@ def test_if_the_branch_refuses_the_push_the_work_goes_beside_it(jobs):
     assert "n / 2" in jobs["ratchet/run-1:calc.py"] and jobs["ratchet/journal:RUN_COUNT"] == "1\n"
 
 
+@pytest.mark.slow
 def test_an_issue_that_a_maintainer_labelled_is_a_task_and_gets_the_reply(jobs):
     jobs.push({"ratchet.toml": jobs["main:ratchet.toml"] + "github_label = 'ratchet'\n", "scripts/issues.md": ""})
     jobs.github.file(1, "From a template", by="stranger")

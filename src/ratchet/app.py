@@ -124,6 +124,7 @@ class Session:
             *(one for one, _ in custom),
         ]
         self.hooks = Hooks(options.hooks, Shell(self.root, user_environment()))
+        self._closing.callback(self.hooks.shell.close)
         self.guards: list[Guard] = [self.hooks]  # after the permissions, for the agent and its subagents alike
         self._summariser = connect(config, options.summary_model) if options.summary_model else None
         self.agent = self._main_agent(provider)

@@ -5,15 +5,16 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
 
 from ratchet.core import paths
 from ratchet.core.errors import RatchetError
-from ratchet.core.text import read_text
+from ratchet.core.text import quote_line, read_text
 
 PROJECT_FILE = "ratchet.toml"
 Positive = Annotated[float, Meta(gt=0)]
@@ -175,9 +176,10 @@ def set_trusted(root: Path, trusted: bool) -> None:
 
 def parse_toml(text: str, where: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text.replace("\xa0", " "))  # pasted from a web page, it would break a command unseen
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise RatchetError(f"{where} is not valid TOML: {error}.") from None
+        line = quote_line(text, int(at[1])) if (at := re.search(r"at line (\d+)", str(error))) else ""
+        raise RatchetError(f"{where} is not valid TOML: {error}. {line}".strip()) from None
 
 
 Shape = TypeVar("Shape", bound=Section)
@@ -186,15 +188,33 @@ Shape = TypeVar("Shape", bound=Section)
 def convert(table: Mapping[str, Any], shape: type[Shape], where: str) -> Shape:
     """Check a table against a Section, and name the nearest key to a misspelt one."""
     try:
-        return msgspec.convert(table, shape, strict=False)
+        return msgspec.convert(_keywords_lowered(table), shape, strict=False)
     except msgspec.ValidationError as error:
         raise RatchetError(f"{where}: {_explain(str(error), shape)}") from None
+
+
+def _keywords_lowered(value: Any, key: str = "") -> Any:
+    if isinstance(value, Mapping):
+        return {name: _keywords_lowered(inner, name) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_keywords_lowered(inner) for inner in value]
+    return value.strip().lower() if isinstance(value, str) and key in _choices() else value
+
+
+@cache
+def _choices() -> dict[str, tuple[str, ...]]:
+    """The settings that take one of a few words, with those words."""
+    hints = (hint for section in Section.__subclasses__() for hint in section.__annotations__.items())
+    kinds = ((name, kind) for name, hint in hints for kind in (hint, *get_args(hint)))
+    return {name: get_args(kind) for name, kind in kinds if get_origin(kind) is Literal}
 
 
 def _explain(problem: str, shape: type[Section]) -> str:
     import difflib
 
     problem = problem.replace("Object contains unknown field", "unknown setting").replace("`$.", "`")
+    if (enum := re.match(r"Invalid enum value.*?(\w+)`$", problem)) and enum[1] in _choices():
+        return f"{problem}. Use one of: {', '.join(_choices()[enum[1]])}."
     if not (unknown := re.match(r"unknown setting `(.*?)`", problem)):
         return f"{problem}."
     tables: dict[str, type[Section]] = {"": shape, " under [agent]": AgentSettings, " under [evolve]": EvolveSettings}

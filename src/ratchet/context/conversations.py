@@ -14,7 +14,7 @@ from ratchet.core import paths
 from ratchet.core.errors import RatchetError
 from ratchet.core.history import Change
 from ratchet.core.messages import Assistant, User
-from ratchet.core.text import clean, one_line
+from ratchet.core.text import clean, map_strings, one_line
 from ratchet.safety.secrets import Secrets
 
 VERSION = 1
@@ -75,7 +75,7 @@ def _decode(line: bytes) -> Change | None:
         try:
             change: Change = _decoder.decode(line)
         except ValueError:  # msgspec refuses a lone surrogate; json does not
-            change = _decoder.decode(clean(json.dumps(json.loads(line), ensure_ascii=False)))
+            change = _decoder.decode(msgspec.json.encode(map_strings(json.loads(line), clean)))
     except (ValueError, RecursionError):
         return None
     return change

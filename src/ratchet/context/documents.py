@@ -44,7 +44,7 @@ def read_all(files: Iterable[Path], warn: Warn, root: Path | None = None) -> Ite
 
 def read(path: Path) -> Document:
     text = read_text(path)
-    if not (match := _HEADER.match(text[:MAX_HEADER])):
+    if not (match := _HEADER.match(text[:MAX_HEADER].replace("\xa0", " "))):
         if text.lstrip().startswith("---"):
             raise RatchetError(f"{path} has a header with no closing `---` line.")
         return Document(path, {}, text.strip())

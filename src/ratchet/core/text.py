@@ -1,7 +1,9 @@
 """Reading text, and making it safe to store and show."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from ratchet.core.errors import RatchetError
 
@@ -13,8 +15,17 @@ _ESCAPES = re.compile(
 
 
 def clean(text: str) -> str:
-    """Replace lone surrogates, which neither JSON nor UTF-8 can carry."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    """Join surrogates that arrived apart, and replace lone ones, which neither JSON nor UTF-8 can carry."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of JSON-like data with each string changed."""
+    if isinstance(value, dict):
+        return {key: map_strings(inner, change) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_strings(inner, change) for inner in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def printable(text: str) -> str:
@@ -48,6 +59,12 @@ def some(names: list[str], limit: int = 5) -> str:
     """The first few names, and how many more there are."""
     rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
+
+
+def quote_line(text: str, number: int) -> str:
+    """For a parser's error: what the line holds, with invisible characters spelt out."""
+    line = "".join(text.split("\n")[number - 1 : number]).strip()
+    return f"Line {number} is {line[:80]!r}." if line else ""
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_FILE) -> str:

@@ -119,7 +119,7 @@ class Attempt:
         self._verdicts += 1
         if not case.verdict:
             return Output("The gate passed it.", ends_run=True)
-        problems = "\n\n".join(self._redact(f"{one.problem} {one.mend}") for one in case.deciding)
+        problems = "\n\n".join(key_shapes.redact(f"{one.problem} {one.mend}", self.secrets) for one in case.deciding)
         left = REPAIRS + 1 - self._verdicts
         if not left or not all(finding.mend for finding in case.deciding):
             return Output(f"{case.verdict.capitalize()}. {problems}", failed=True, ends_run=True)
@@ -138,8 +138,5 @@ class Attempt:
         self._reminders += 1
         return "Nobody reads this, and work that does not reach `finish` is dropped. Go on, or call `finish`."
 
-    def _redact(self, text: str) -> str:
-        return key_shapes.redact(self.secrets.redact(text))
-
     def _prose(self, text: str, limit: int) -> str:
-        return one_line(self._redact(one_line(text, 20 * limit)), limit)
+        return one_line(key_shapes.redact(one_line(text, 20 * limit), self.secrets), limit)

@@ -28,7 +28,7 @@ from ratchet.evolve.proposal import Proposal, best, conclude
 from ratchet.evolve.repository import Repository
 from ratchet.evolve.tasks import Backlog, Task
 from ratchet.evolve.workshop import Workshop
-from ratchet.notebook import book
+from ratchet.notebook import book, journal, records
 from ratchet.providers.fallback import Fallback, connect
 from ratchet.safety import key_shapes, sandbox
 from ratchet.safety.secrets import Secrets, redacting
@@ -55,12 +55,12 @@ class Options:
 
 def run(config: Config, options: Options, emit: Emit, provider: Provider | None = None) -> CycleResult:
     secrets = Secrets.of(config.root)
-    emit = redacting(emit, lambda text: key_shapes.redact(secrets.redact(text)))
+    emit = redacting(emit, lambda text: key_shapes.redact(text, secrets))
     try:
         with ExitStack() as stack:
             return _Cycle(config, options, emit, secrets, provider, stack).run()
     except (RatchetError, OSError) as error:
-        return CycleResult("error", key_shapes.redact(secrets.redact(str(error))))
+        return CycleResult("error", key_shapes.redact(str(error), secrets))
     except KeyboardInterrupt:
         return CycleResult("error", "Interrupted.")
 
@@ -135,7 +135,7 @@ class _Cycle:
             raise RatchetError(
                 f"ratchet.toml sets {', '.join(ignored)}. Run `ratchet trust`, or pass --trust, to allow that."
             )
-        if dirty := self.repository.uncommitted(book.WRITTEN_BY_CYCLES):
+        if dirty := self.repository.uncommitted([journal.PATH, records.PATH, book.RUN_COUNT]):
             raise RatchetError(
                 f"{some(dirty)} has uncommitted changes, and a cycle must write to it. Commit them first."
             )

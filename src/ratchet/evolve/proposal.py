@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ratchet.config import Metric
 from ratchet.core.events import Result
 from ratchet.core.messages import Usage
-from ratchet.core.text import one_line
+from ratchet.core.text import map_strings, one_line
 from ratchet.evolve.author import Attempt
 from ratchet.evolve.gate.case import Case, Finding
 from ratchet.evolve.tasks import timestamp
@@ -56,15 +56,8 @@ class Proposal:
 
     def redacted(self, secrets: Secrets) -> "Proposal":
         """Test names, paths and errors can carry a secret too."""
-
-        def redact(value: object) -> object:
-            if isinstance(value, dict):
-                return {key: redact(inner) for key, inner in value.items()}
-            if isinstance(value, list):
-                return list(map(redact, value))
-            return key_shapes.redact(secrets.redact(value)) if isinstance(value, str) else value
-
-        return Proposal(msgspec.convert(redact(msgspec.to_builtins(self.record)), Record), self.tree)
+        fields = map_strings(msgspec.to_builtins(self.record), lambda text: key_shapes.redact(text, secrets))
+        return Proposal(msgspec.convert(fields, Record), self.tree)
 
 
 def conclude(attempt: Attempt, result: Result, state: str) -> Proposal:

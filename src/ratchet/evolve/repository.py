@@ -16,7 +16,7 @@ from ratchet.core.errors import RatchetError
 from ratchet.notebook import book
 from ratchet.notebook.book import Notebook
 from ratchet.safety.git import IDENTITY, OPTIONS, Git, GitError
-from ratchet.safety.store import LINK, Store, remove
+from ratchet.safety.store import LINK, Store, remove_scratch
 
 OLDEST_GIT = (2, 38)
 UNFINISHED = {
@@ -78,12 +78,12 @@ class Repository:
             self._lock, prefix = lock.fileno(), f"ratchet-{paths.project_key(self._common)[-10:]}-"
             for stale in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
                 if stale.lstat().st_uid == os.geteuid():
-                    remove(stale)
+                    remove_scratch(stale)
             scratch = Path(tempfile.mkdtemp(prefix=prefix)).resolve()
             try:
                 yield Store(scratch / "git", self.git)
             finally:
-                remove(scratch)
+                remove_scratch(scratch)
 
     def uncommitted(self, names: Sequence[str]) -> list[str]:
         """Which of these paths hold a person's work that is not committed, or is ignored."""

@@ -14,7 +14,7 @@ from ratchet.safety.secrets import Secrets
 
 
 def revert(repository: Repository, run: int, why: str) -> Record:
-    why = one_line(key_shapes.redact(Secrets.of(repository.root).redact(why)), 1000) or "No reason was given."
+    why = one_line(key_shapes.redact(why, Secrets.of(repository.root)), 1000) or "No reason was given."
     with repository.session() as store:
         record = _revertible(Ledger.at(repository, repository.tip()), run)
         pattern = f"--grep=^{CHANGE_TRAILER if record.merged else RUN_TRAILER}: {run}$"

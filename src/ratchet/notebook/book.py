@@ -36,7 +36,7 @@ class Notebook:
         for path, text in self._texts.items():
             # One stray byte is kept as it is. Two in a row are another encoding, whose words would be misread.
             if "\0" in text[:100] or (path in WRITTEN_BY_PEOPLE and re.search("[\udc80-\udcff]{2}", text)):
-                raise RatchetError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+                raise RatchetError(f"{path} is in another encoding, or holds NUL bytes. Save it as UTF-8 text.")
 
     @classmethod
     def on_disk(cls, root: Path) -> "Notebook":
@@ -82,9 +82,9 @@ class Notebook:
 
     def warnings(self, with_journal: bool = True) -> list[str]:
         found = [
-            f"{path}, line {line_number(self._texts[path], stray.start())}, is not UTF-8. Save the file as UTF-8."
+            f"{path}, line {line_number(self._texts[path], stray.start())}, is not UTF-8 text, and may be misread."
             for path in WRITTEN_BY_PEOPLE
-            if (stray := re.search("[\udc80-\udcff]", self._texts[path]))
+            if (stray := re.search("[\0\x1b\udc80-\udcff]", self._texts[path]))
         ]
         issues.parse(self._texts[issues.PATH], found.append)
         records.parse(self._texts[records.PATH], found.append)

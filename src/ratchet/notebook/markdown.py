@@ -18,8 +18,8 @@ class Heading:
 
 
 def outline(text: str) -> str:
-    """A copy of the same length, with LF line ends, and with comments and fenced code blanked."""
-    text = text.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", "\n")
+    """A copy of the same length, with LF line ends and plain spaces, and with comments and fenced code blanked."""
+    text = text.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", "\n").replace("\xa0", " ")
     pieces, position, unclosed = [], 0, set()
     while opening := _OPENING.search(text, position):
         mark, end = opening[1] or opening[2], -1

@@ -3,8 +3,10 @@
 import gc
 import importlib
 import re
+import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
@@ -48,10 +50,23 @@ def load_sdk(name: str) -> ModuleType:
     """An SDK is many long-lived objects. Collecting while they are made, and later, only wastes time."""
     gc.disable()
     try:
-        return importlib.import_module(name)
+        with _lazy_imports(name):
+            return importlib.import_module(name)
     finally:
         gc.freeze()
         gc.enable()
+
+
+@contextmanager
+def _lazy_imports(package: str) -> Iterator[None]:
+    """Most of an SDK is types that Ratchet never touches. From Python 3.15, they need not be loaded."""
+    with ExitStack() as restore:
+        if sys.version_info >= (3, 15):
+            restore.callback(sys.set_lazy_imports_filter, sys.get_lazy_imports_filter())
+            restore.callback(sys.set_lazy_imports, sys.get_lazy_imports())
+            sys.set_lazy_imports_filter(lambda importer, *_: (importer or "").partition(".")[0] == package)
+            sys.set_lazy_imports("all")
+        yield
 
 
 class Service:

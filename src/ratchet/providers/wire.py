@@ -11,7 +11,7 @@ import msgspec
 from ratchet.config import AgentSettings
 from ratchet.core.messages import Assistant, Message, Reasoning, ToolCall, ToolResult, Usage
 from ratchet.core.protocols import Request
-from ratchet.core.text import clean
+from ratchet.core.text import clean, map_strings
 from ratchet.providers.endpoints import Endpoint
 
 Json = dict[str, Any]
@@ -44,7 +44,9 @@ class Draft:
         self.calls.append(ToolCall(call_id, clean(name) or "unnamed", clean(arguments).strip() or "{}"))
 
     def reply(self) -> Assistant:
-        return Assistant("".join(self.text), tuple(self.calls), self.reasoning, self.cut_off)
+        kept = self.reasoning
+        reasoning = Reasoning(kept.origin, map_strings(kept.data, clean), kept.binding) if kept else None
+        return Assistant(clean("".join(self.text)), tuple(self.calls), reasoning, self.cut_off)
 
 
 class Adapter(Protocol):

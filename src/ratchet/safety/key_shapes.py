@@ -4,7 +4,8 @@ import importlib
 import re
 from functools import cache
 
-from ratchet.safety.secrets import REDACTED
+from ratchet.core.text import clean
+from ratchet.safety.secrets import REDACTED, Secrets
 
 # Its keyword and entropy detectors are left out: they refuse ordinary code, such as a test with a hash in it.
 DETECTORS = {
@@ -27,7 +28,7 @@ MORE = {
     "GitHub Token": r"\bgithub_pat_\w{60,}",
     "Google API key": r"\bAIza[\w-]{35}",
     "npm token": r"\bnpm_[A-Za-z0-9]{36}",
-    "Private Key": r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----[\s\\n\"']*[A-Za-z0-9+/=:,\s\\-]{40,}",
+    "Private Key": r"""-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(\s|\\n)[\s"']*\w[\w+/=:,\s\\-]{15,}""",
 }
 _PLACEHOLDER = re.compile(r"example|your[_-]|placeholder|\$\{|(\w)\1{7}", re.I).search
 
@@ -51,7 +52,9 @@ def find(text: str) -> dict[str, str]:
     }
 
 
-def redact(text: str) -> str:
+def redact(text: str, known: Secrets) -> str:
+    """Remove the known secrets, and whatever has the shape of one."""
+    text = known.redact(clean(text))
     for secret in find(text):
         text = text.replace(secret, REDACTED)
     return text

@@ -158,6 +158,19 @@ def _status(root: Path, name: str) -> os.stat_result | None:
         return None
 
 
+def remove_scratch(path: Path) -> None:
+    """Deleting waits on the disk, so the folders of a large checkout go several at a time."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    folders = [path]
+    for _ in range(3):  # a workshop, its benches, and the repository's top folders
+        listed = (next(os.walk(folder), ("", [], []))[:2] for folder in folders if not folder.is_symlink())
+        folders = [Path(parent, name) for parent, names in listed for name in names]
+    with ThreadPoolExecutor(8) as pool:
+        pool.map(remove, folders)
+    remove(path)
+
+
 def remove(path: Path) -> None:
     """Delete a file, a link or a tree, whatever permissions it was left with."""
     if path.is_symlink() or not path.is_dir():

@@ -8,7 +8,8 @@ from ratchet.core.errors import RatchetError
 from ratchet.core.text import some
 
 BOM = "\ufeff"
-MAX_DIFF_LINES = 5_000
+MAX_DIFF_LINES, BLOCK = 5_000, 65_536
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 def decode(data: bytes) -> str:
@@ -61,7 +62,7 @@ def _restyled(content: str, start: int, end: int, old: str, new: str) -> str:
     near = content.find("\n", start, end + 10_000) if "\n" in new else -1
     near = near if near >= 0 or "\n" not in new else content.rfind("\n", max(0, start - 10_000), start)
     ending = "\r\n" if near > 0 and content[near - 1] == "\r" else "\n"
-    actual, before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (content[start:end], old, new))
+    actual, before, after = (_LINE.findall(text) for text in (content[start:end], old, new))
     head, tail = _common_ends(before, after) if len(actual) == len(before) else (0, 0)
     changed = "".join(after[head : len(after) - tail]).replace("\n", ending)
     return "".join(actual[:head]) + changed + "".join(actual[len(actual) - tail :])
@@ -95,9 +96,19 @@ def _nearest(content: str, old: str) -> str:
 
 def diff(name: str, before: str, after: str) -> str:
     """A unified diff. Only the part that differs goes to difflib, which is slow on long files."""
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    most = min(len(before), len(after))
+    start = end = 0  # characters that both share, a block short of all of them, so that context remains
+    while start + 2 * BLOCK < most and before[start : start + 2 * BLOCK] == after[start : start + 2 * BLOCK]:
+        start += BLOCK
+    while (
+        start + end + 3 * BLOCK < most
+        and before[-end - 2 * BLOCK : -end or None] == after[-end - 2 * BLOCK : -end or None]
+    ):
+        end += BLOCK
+    old, new = (_LINE.findall(text, start, len(text) - end) for text in (before, after))
     head, tail = (max(0, shared - 3) for shared in _common_ends(old, new))
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    head += before.count("\n", 0, start)
     if max(len(old), len(new)) > MAX_DIFF_LINES:
         return f"--- a/{name}\n+++ b/{name}\n@@ {len(old):,} lines become {len(new):,}: too many to show @@\n"
     lines = []

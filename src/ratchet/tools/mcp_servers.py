@@ -1,5 +1,6 @@
 """The `mcpServers` files, and which of them apply."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -11,7 +12,7 @@ import msgspec
 from ratchet.config import Config
 from ratchet.core import paths
 from ratchet.core.errors import RatchetError
-from ratchet.core.text import read_text
+from ratchet.core.text import quote_line, read_text
 
 PROJECT_FILE = ".mcp.json"
 
@@ -45,12 +46,11 @@ def configured(config: Config, given: Sequence[Path], warn: Callable[[str], None
 
 
 def _read(path: Path, warn: Callable[[str], None]) -> dict[str, Server]:
-    import json
-
     try:
-        document = json.loads(read_text(path))
+        document = json.loads(text := read_text(path))
     except (ValueError, RecursionError) as error:
-        raise RatchetError(f"{path} is not valid JSON: {error}.") from None
+        line = quote_line(text, getattr(error, "lineno", 0))
+        raise RatchetError(f"{path} is not JSON, which has no comments or trailing commas: {error}. {line}") from None
     listed = document.get("mcpServers", document.get("servers")) if isinstance(document, dict) else None
     if not isinstance(listed, dict):
         raise RatchetError(f'{path} has no "mcpServers" object.')

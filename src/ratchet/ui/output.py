@@ -13,7 +13,7 @@ import msgspec
 from ratchet.core import events
 from ratchet.core.events import Emit, Event
 from ratchet.core.messages import Usage
-from ratchet.core.text import clean, one_line, printable
+from ratchet.core.text import clean, map_strings, one_line, printable
 from ratchet.ui.trace import Trace
 
 
@@ -21,9 +21,7 @@ def print_json(value: object) -> None:
     try:
         line = msgspec.json.encode(value)
     except UnicodeEncodeError:  # a file name that is not UTF-8
-        import json
-
-        line = clean(json.dumps(msgspec.to_builtins(value), ensure_ascii=False)).encode()
+        line = msgspec.json.encode(map_strings(msgspec.to_builtins(value), clean))
     sys.stdout.buffer.write(line + b"\n")
     sys.stdout.buffer.flush()
 

@@ -76,7 +76,7 @@ class _Comparison:
     def __init__(self, old: ast.Module, edits: Edits) -> None:
         self._edits = edits
         nodes = list(ast.walk(old))
-        self._used = {n.id for n in nodes if isinstance(n, ast.Name)} | {n.arg for n in nodes if isinstance(n, ast.arg)}
+        self._used = set(_outside_names(old))
         self._attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
         sources = [node.iter for node in nodes if isinstance(node, ast.For)]
         sources += [call for node in nodes for call in getattr(node, "decorator_list", ()) if _is_parametrize(call)]
@@ -117,6 +117,22 @@ class _Comparison:
         if isinstance(old, ast.Assign | ast.AnnAssign) and isinstance(new, ast.Assign | ast.AnnAssign):
             return name.rpartition("::")[2] in self._case_lists and _has_all_cases(old.value, new.value)
         return False
+
+
+def _outside_names(node: ast.AST) -> Iterator[str]:
+    """The names that code takes from its module: globals, and the fixtures that its arguments ask for."""
+    if isinstance(node, ast.Name):
+        yield node.id
+    elif not isinstance(node, Function):
+        yield from (name for child in ast.iter_child_nodes(node) for name in _outside_names(child))
+    else:
+        inner = [one for statement in node.body for one in ast.walk(statement) if isinstance(one, ast.Name)]
+        arguments = {one.arg for one in ast.walk(node.args) if isinstance(one, ast.arg)}
+        words = set(re.findall(r"\w+", " ".join(map(ast.unparse, node.decorator_list))))  # as in usefixtures("x")
+        calls = (one for one in node.decorator_list if isinstance(one, ast.Call) and _is_parametrize(one))
+        cases = {name for call in calls for first in call.args[:1] for name in re.findall(r"\w+", ast.unparse(first))}
+        local = {one.id for one in inner if isinstance(one.ctx, ast.Store)} | arguments
+        yield from ({one.id for one in inner} - local) | ((arguments | words) - cases) | set(_outside_names(node.args))
 
 
 def _bindings(body: list[ast.stmt]) -> tuple[dict[str, list[ast.AST]], list[str]]:

@@ -17,6 +17,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--candidates", metavar="N", type=flags.whole, default=1, help="try the task N ways, and land the best")
     add("--only-candidate", metavar="K", type=int, help="of the N candidates, run only number K, from 0")
     add("--resume", action="store_true", help="run although paid errors have paused the cycles")
+    add("--deny", metavar="GLOB", action="append", help="never run matching commands of the model")
     add("--no-sandbox", action="store_true", help="run the model's commands with all of your rights")
     flags.model(parser)
     flags.limits(parser)
