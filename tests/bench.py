@@ -1,6 +1,6 @@
 """Ratchet's own cost, against a model that answers at once. docs/performance.md holds the current figures.
 
-Usage: uv run python tests/bench.py [peers] [large]
+Usage: uv run python tests/bench.py [peers] [large] [noise]
 For `peers`, PI may name the executable of npm's @earendil-works/pi-coding-agent, and MINI that of mini-swe-agent.
 """
 
@@ -24,7 +24,7 @@ from ratchet.safety.checkpoints import Checkpoints
 from ratchet.ui.repl.view import View
 
 from support.model import Model, Say, edit, finish, shell, use
-from support.project import GOOD, Project
+from support.project import CODE, GOOD, Project
 
 BARE_LOOP = """
 import json, subprocess, openai
@@ -281,7 +281,26 @@ def large():
                 yield f"{case.__name__} ({size * scale:,})", case(project, scale)
 
 
+def noise(trials=20):
+    """Whole cycles on a metric that times real work, with the noise that this machine adds and up to 10% more."""
+    timer = "import calc, random, time\nt = time.perf_counter()\n"
+    timer += "sum(n * n for n in range(int(calc.WORK * random.uniform(1, 1.1))))\n"
+    for name, work in (("no change", "1_000_000"), ("20% less work", "800000")):
+        landed = 0
+        for _ in range(trials):
+            with fresh() as project:
+                project.commit(
+                    {"time_it.py": timer + "print(time.perf_counter() - t)\n", "calc.py": CODE + "WORK = 1000000\n"}
+                )
+                project.configure("metric = {command = 'python -S time_it.py', goal = 'min'}")
+                landed += (
+                    project.evolve(edit("calc.py", "1000000", work) & finish("optimize"), finish("optimize")).outcome
+                    == "landed"
+                )
+        yield name, {"landed": landed, "of": trials}
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["peers", "large"]:
-        for name, figures in {"peers": peers, "large": large}[part]():
+    for part in sys.argv[1:] or ["peers", "large", "noise"]:
+        for name, figures in {"peers": peers, "large": large, "noise": noise}[part]():
             print(f"{name}: {', '.join(f'{what} {value:.3g}' for what, value in figures.items())}", flush=True)

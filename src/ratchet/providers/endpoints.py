@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,6 +39,7 @@ PRESETS = {
     "ollama": Preset("http://127.0.0.1:11434/v1"),
     "llama.cpp": Preset("http://127.0.0.1:8080/v1", model="local"),
 }
+_ADDRESS = re.compile(r"https?://([\w.%:~-]+@)?([\w.-]+|\[[\da-f]*:[\da-f:]+\])(:\d{1,5})?(/\S*)?", re.I).fullmatch
 KEY_VARIABLES = [preset.key_variable for preset in PRESETS.values() if preset.key_variable]
 WITHOUT_A_KEY = (
     "For a local server, pass --provider ollama -m NAME or --provider llama.cpp, or set OPENAI_BASE_URL. "
@@ -93,8 +95,8 @@ def resolve(config: Config, name: str = "") -> Endpoint:
             f"Run `ratchet trust` to allow that, or set {variable}_BASE_URL yourself."
         )
     url = url or preset.url
-    if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
-        raise RatchetError(f"The base URL {url!r} must begin with http:// or https://.")
+    if not _ADDRESS(url):
+        raise RatchetError(f"The base URL {url!r} must look like https://host/path.")
     official = urlsplit(url).hostname == urlsplit(preset.url).hostname
     key = values.get(preset.key_variable, "")
     if preset.key_variable and official and not key:

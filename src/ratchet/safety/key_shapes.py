@@ -25,12 +25,13 @@ DETECTORS = {
 }
 MORE = {
     "Model API key": r"\b(sk-|gsk_|xai-|hf_)(?=[\w-]{0,200}\d)(?=[\w-]{0,200}?[A-Za-z0-9]{16})[\w-]{32,}",
+    "Anthropic, OpenAI or OpenRouter key": r"\bsk-(ant|proj|svcacct|admin|or)-(?=[\w-]{0,200}[\dA-Z])[\w-]{40,}",
     "GitHub Token": r"\bgithub_pat_\w{60,}",
     "Google API key": r"\bAIza[\w-]{35}",
     "npm token": r"\bnpm_[A-Za-z0-9]{36}",
     "Private Key": r"""-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(\s|\\n)[\s"']*\w[\w+/=:,\s\\-]{15,}""",
 }
-_PLACEHOLDER = re.compile(r"example|your[_-]|placeholder|\$\{|(\w)\1{7}", re.I).search
+_PLACEHOLDER = re.compile(r"example|your[_-]|placeholder|\$\{|x{8}|0{16}", re.I).search
 
 
 @cache
