@@ -144,6 +144,29 @@ def test_file_tools_keep_out_of_git_settings_and_the_outside(project):
     assert all(result.startswith("Denied") for result in project.told) and len(project.told) == 8
 
 
+def test_discarding_work_needs_its_own_rule_and_leaves_a_copy(project):
+    project.put({"calc.py": "Mine.", "draft": "Also mine."})
+    discard = shell("git reset --hard && git clean -fd")
+    project.ask(discard, flags=["--allow", "git *"])
+    assert project["calc.py"] == "Mine."
+    project.ask(discard)
+    assert {path.read_text() for path in project.home.rglob("discarded/*/*")} == {"Mine.", "Also mine."}
+
+
+def test_git_asks_inside_a_bare_repository_that_the_project_ships(tmp_path):
+    (tmp_path / "bare").mkdir()
+    (tmp_path / "bare/HEAD").touch()
+    assert not runs(Permissions(tmp_path), "cd bare && git log") and runs(Permissions(tmp_path), "cd src && git log")
+
+
+def test_the_web_asks_by_site(tmp_path):
+    asked = []
+    permissions = Permissions(tmp_path, plan=True, approve=lambda question: asked.append(question.reason) or "always")
+    for url in ("https://a.test/1", "https://a.test/2", "https://b.test/"):
+        permissions.before(Tool("web_fetch", "", {}, str, "web"), {"url": url})
+    assert asked == ["opens https://a.test", "opens https://b.test"]
+
+
 def test_plan_mode_cannot_write(project):
     project.ask(
         edit("calc.py", "//", "/") & use("create_cron", name="a", cron="* * * * *", prompt="x"), flags=["--plan", "-y"]

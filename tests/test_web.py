@@ -52,6 +52,13 @@ def test_size_is_capped(site, monkeypatch):
     assert "cut off" in (text := site.fetch("/big")) and text.count("x") == 1000
 
 
+def test_time_is_capped(site, monkeypatch):
+    monkeypatch.setattr(web, "MAX_SECONDS", 0.1)
+    monkeypatch.setattr(site, "respond", lambda http: None)
+    with pytest.raises(RatchetError, match="timed out"):
+        site.fetch("/silent")
+
+
 def test_the_real_check_refuses_this_machine_and_other_schemes():
     with Site() as server:
         server.hosts = []

@@ -28,6 +28,7 @@ from ratchet.core.protocols import Advisor, Approve, Provider
 from ratchet.core.tool import Tool, tool
 from ratchet.core.toolbox import Guard, Toolbox
 from ratchet.providers.fallback import connect
+from ratchet.safety.discards import KeepDiscarded
 from ratchet.safety.hooks import Hooks
 from ratchet.safety.permissions import Permissions
 from ratchet.safety.secrets import Secrets, redacting
@@ -84,7 +85,7 @@ class Session:
         yolo: bool = False,
         plan: bool = False,
         system: str = "",
-        mcp: Sequence[Path] = (),
+        mcp: Sequence[Path | str] = (),
         save: bool = True,
         provider: Provider | None = None,
         **settings: Any,
@@ -112,12 +113,12 @@ class Session:
         self._closing.callback(self.shell.close)
         self.skills = {n: s for n, s in skills.discover(self.root, self.warn).items() if n not in skills.FOR_CYCLES}
         self.subagents = subagents.discover(self.root, self.warn)
-        self.mcp_tools, self.mcp_failures = self._connect_mcp(mcp)
+        self.mcp_tools, self.mcp_failures = self._connect_mcp(list(map(Path, mcp)))
         self._layers = prompt.everyday(self.root, self.skills, system, self.warn)
         self._layers += [("sandbox", prompt.SANDBOXED)] * options.sandbox
         self._tools = [
             *workspace_tools(self.shell, self.secrets, self.budget, background=True),
-            *([] if options.sandbox else Web().tools()),  # a fetched address could carry data out of the sandbox
+            *Web().tools(),
             *Memory(config, self.secrets.redact, self.warn, lambda: self.log.path if self.log else None).tools(),
             skills.skill_tool(self.skills),
             *(one for offered in self.mcp_tools.values() for one in offered),
@@ -125,7 +126,7 @@ class Session:
         ]
         self.hooks = Hooks(options.hooks, Shell(self.root, user_environment()))
         self._closing.callback(self.hooks.shell.close)
-        self.guards: list[Guard] = [self.hooks]  # after the permissions, for the agent and its subagents alike
+        self.guards: list[Guard] = [self.hooks, KeepDiscarded(self.root, self.warn)]  # subagents have these too
         self._summariser = connect(config, options.summary_model) if options.summary_model else None
         self.agent = self._main_agent(provider)
         self.open()

@@ -68,7 +68,7 @@ class Attempt:
             [*tools, skills.skill_tool(available), tool(self.finish, "internal")],
             [
                 RefuseEarly(clone, workshop.config.evolve),
-                Permissions(clone, deny=workshop.config.agent.deny, sandboxed=True),
+                Permissions(clone, ["web_*"], workshop.config.agent.deny, sandboxed=True),
             ],
             self.budget,
             self.secrets,

@@ -21,7 +21,7 @@ from ratchet.evolve.author import Attempt
 from ratchet.evolve.gate import stages
 from ratchet.evolve.gate.case import Case
 from ratchet.evolve.junit import Report, file_of
-from ratchet.evolve.landing import Landing
+from ratchet.evolve.landing import BY_PULL_REQUEST, Landing
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.outcome import CycleResult
 from ratchet.evolve.proposal import Proposal, best, conclude
@@ -34,7 +34,6 @@ from ratchet.safety import key_shapes, sandbox
 from ratchet.safety.secrets import Secrets, redacting
 from ratchet.safety.store import Snapshot
 
-BY_PULL_REQUEST = 'With land = "pr", every change waits for a person.'
 APPROACHES = (
     "",
     "Look for the smallest change that does the whole task.",

@@ -18,6 +18,7 @@ from ratchet.safety.git import IDENTITY, GitError
 from ratchet.safety.store import Blob, Store
 
 TRIES = 6
+BY_PULL_REQUEST = 'With land = "pr", every change waits for a person.'
 # Given a proposal, the new tip and the change merged into it, judges it again.
 Regate = Callable[[Proposal, str, str], Proposal]
 

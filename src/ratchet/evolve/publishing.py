@@ -9,10 +9,9 @@ from ratchet.config import Config
 from ratchet.core.errors import RatchetError
 from ratchet.core.events import Emit, Notice
 from ratchet.evolve import github, handover, outcome
-from ratchet.evolve.cycle import BY_PULL_REQUEST
 from ratchet.evolve.gate.case import Diff
 from ratchet.evolve.gate.stages import STATIC
-from ratchet.evolve.landing import Landing
+from ratchet.evolve.landing import BY_PULL_REQUEST, Landing
 from ratchet.evolve.outcome import CycleResult
 from ratchet.evolve.proposal import Proposal, best
 from ratchet.evolve.repository import Repository

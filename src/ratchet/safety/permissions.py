@@ -16,6 +16,7 @@ from ratchet.core.protocols import Approve, Question
 from ratchet.core.tool import Arguments, Tool
 from ratchet.core.toolbox import Guard
 from ratchet.safety import read_only
+from ratchet.safety.discards import discarding
 from ratchet.safety.secrets import is_dotenv
 
 if TYPE_CHECKING:
@@ -44,12 +45,14 @@ class Permissions(Guard):
             if self.plan and tool.effect == "write":
                 raise RatchetError(PLAN_MODE)
             concerns = list(self._path_concerns(self.root / expand(arguments.get("path", ".")), tool.effect == "write"))
-        elif tool.effect == "external":
-            if self.plan:
+        elif tool.effect in ("external", "web"):
+            if self.plan and tool.effect == "external":
                 raise RatchetError(PLAN_MODE)
             if any(fnmatchcase(tool.name, rule) for rule in self.deny):
                 raise RatchetError(f"Denied: a rule forbids {tool.name}.")
-            concerns = [] if any(fnmatchcase(tool.name, rule) for rule in self.allow) else [f"calls {tool.name}"]
+            site = re.match(r"\w+://[^/?#]*", arguments.get("url", "")) if tool.effect == "web" else None
+            allowed = any(fnmatchcase(tool.name, rule) for rule in self.allow)
+            concerns = [] if allowed else [f"opens {site[0]}" if site else f"calls {tool.name}"]
         else:
             return
         if not self.yolo and (asking := [one for one in dict.fromkeys(concerns) if one not in self.granted]):
@@ -97,7 +100,9 @@ class Permissions(Guard):
         folders = [self.root]  # every folder that a part of the line might run in
         for words in line.commands:
             text = " ".join(word.text for word in words)
-            if not (_only_reads(words) or any(_covers(rule, text) for rule in self.allow)):
+            # `git *` is not meant to cover `git reset --hard`; a rule that names the subcommand is.
+            allowed = any(_covers(rule, text) and (discarding(text) or "") in rule for rule in self.allow)
+            if not (_only_reads(words) or allowed) or (words[0].text == "git" and self._in_bare_repository(folders)):
                 concerns.append(f"runs `{text}`")
             elif words[0].text not in read_only.NO_PATHS:
                 concerns += self._word_concerns(words[1:], folders, writing=not _only_reads(words))
@@ -107,6 +112,11 @@ class Permissions(Guard):
                 folders += [folder / expand(words[-1].text) for folder in folders[:32]]
         concerns += self._word_concerns(line.reads, folders, writing=False)
         return concerns + [f"writes {word.text} from the shell" for word in line.writes]
+
+    def _in_bare_repository(self, folders: list[Path]) -> bool:
+        """A clone can hold one, with settings that make even `git log` run a command."""
+        around = (place for folder in folders[1:] for place in (folder, *folder.parents))
+        return any((place / "HEAD").is_file() for place in around if place.is_relative_to(self.root))
 
     def _check_deny_rules(self, line: "Line") -> None:
         if self.deny and not line.understood:

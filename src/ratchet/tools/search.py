@@ -9,12 +9,13 @@ from pathlib import Path
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import count
 from ratchet.core.tool import Tool, tool
+from ratchet.safety.git import OPTIONS
 from ratchet.safety.permissions import expand
 from ratchet.safety.secrets import is_dotenv
 from ratchet.safety.shell import Shell
 
 MAX_LISTED, MAX_MATCHES, MAX_WALKED, TIMEOUT = 300, 100, 200_000, 60
-GIT = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "--literal-pathspecs"]
+GIT = ["git", *OPTIONS, "--literal-pathspecs"]
 
 
 def project_files(shell: Shell, folder: Path) -> list[str]:

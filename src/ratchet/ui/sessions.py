@@ -1,7 +1,6 @@
 """Opening the session that the command line describes."""
 
 import argparse
-from pathlib import Path
 
 from ratchet.app import Session
 from ratchet.config import Config
@@ -22,7 +21,7 @@ def open_session(args: argparse.Namespace, config: Config, emit: Emit, approve: 
         yolo=args.yolo,
         plan=args.plan,
         system=args.system,
-        mcp=[Path(name) for name in args.mcp],
+        mcp=args.mcp,
         save=not args.no_session,
     )
     try:
