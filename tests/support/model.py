@@ -102,6 +102,12 @@ class Model(Server):
         if isinstance(step, Fail):
             return http.answer({"error": {"message": step.message}}, step.status, step.headers)
         calls = [(f"id{os.urandom(4).hex()}", n, a if isinstance(a, str) else json.dumps(a)) for n, a in step.calls]
+        if not request.body.get("stream"):  # a peer in the benchmark
+            made = [{"id": i, "type": "function", "function": {"name": n, "arguments": a}} for i, n, a in calls]
+            message = {"role": "assistant", "content": step.text, "tool_calls": made}
+            return http.answer(
+                {"model": "fake", "choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
+            )
         events = step.events or list(STREAMS[request.protocol](step, calls, len(http.raw) // 4))
         events = events[:-1] if step.ending in ("dropped", "stalled") else events
         named = request.protocol != "completions"

@@ -19,6 +19,12 @@ THINKING = ("thinking", "redacted_thinking")
 DELTAS = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 
 
+class _Turn(msgspec.Struct):
+    messages: list[Message]
+    encoded: msgspec.Raw
+    checksum: int  # of the request up to its end
+
+
 class Messages:
     sdk = "anthropic"
     path = "/v1/messages"
@@ -26,6 +32,7 @@ class Messages:
     def __init__(self, endpoint: Endpoint, settings: AgentSettings) -> None:
         self._origin = f"anthropic/{endpoint.model}"
         self._binding = 0
+        self._encoded: dict[int, _Turn] = {}  # the last request's turns, by the checksum of what came before
         self._options: Json = {"model": endpoint.model, "stream": True, "cache_control": CACHE}
         self._options["max_tokens"] = settings.max_output_tokens or 32_000
         if settings.thinking == "off":
@@ -38,12 +45,15 @@ class Messages:
         tools = [{"name": t.name, "description": t.description, "input_schema": t.schema} for t in request.tools]
         system = [{"type": "text", "text": request.system, "cache_control": CACHE}]
         checksum = zlib.crc32(msgspec.json.encode([system, tools]))
-        turns = []
+        turns, known, self._encoded = [], self._encoded, {}
         for ours, group in groupby(with_legal_ids(request.messages), lambda message: isinstance(message, Assistant)):
-            blocks = [block for message in group for block in self._blocks(message, checksum)]
-            turn = msgspec.json.encode({"role": "assistant" if ours else "user", "content": blocks})
-            checksum = zlib.crc32(turn, checksum)
-            turns.append(msgspec.Raw(turn))
+            messages, turn = list(group), known.get(checksum)
+            if not turn or turn.messages != messages:
+                blocks = [block for message in messages for block in self._blocks(message, checksum)]
+                data = msgspec.json.encode({"role": "assistant" if ours else "user", "content": blocks})
+                turn = _Turn(messages, msgspec.Raw(data), zlib.crc32(data, checksum))
+            self._encoded[checksum], checksum = turn, turn.checksum
+            turns.append(turn.encoded)
         self._binding = checksum
         return self._options | ({"tools": tools} if tools else {}) | {"system": system, "messages": turns}
 
