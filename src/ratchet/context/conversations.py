@@ -1,6 +1,5 @@
 """Saved conversations: append-only JSON lines, private to the user."""
 
-import fcntl
 import json
 import os
 import time
@@ -98,11 +97,9 @@ class Log:
     def _open(self) -> BinaryIO:
         paths.private_folder(*self.path.parent.relative_to(paths.home()).parts)
         file = os.fdopen(os.open(self.path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "a+b", buffering=0)
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not paths.try_lock(file):
             file.close()
-            raise RatchetError(f"The conversation {self.path.stem} is open in another Ratchet.") from None
+            raise RatchetError(f"The conversation {self.path.stem} is open in another Ratchet.")
         if not (size := file.seek(0, os.SEEK_END)):
             file.write(msgspec.json.encode({"type": "conversation", "version": VERSION}) + b"\n")
         elif os.pread(file.fileno(), 1, size - 1) != b"\n":  # a kill cut the last line short

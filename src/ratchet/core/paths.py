@@ -1,11 +1,13 @@
 """Where Ratchet keeps what belongs to the user, and how it writes files."""
 
+import fcntl
 import hashlib
 import os
 import re
 import stat
 from collections.abc import Sequence
 from pathlib import Path
+from typing import IO, Any
 
 PACKAGE = Path(__file__).resolve().parent.parent
 
@@ -33,6 +35,15 @@ def private_folder(*parts: str) -> Path:
         folder /= part
         folder.mkdir(mode=0o700, exist_ok=True)
     return folder
+
+
+def try_lock(file: IO[Any]) -> bool:
+    """Take a lock that lasts until the file is closed, also in any child that inherits it."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def write_atomically(path: Path, data: bytes) -> None:

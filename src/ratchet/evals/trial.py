@@ -37,6 +37,8 @@ class Trial(Struct):
     steps: int
     usage: Usage
     seconds: float
+    kind: str = ""
+    difficulty: str = ""
 
 
 @contextmanager
@@ -83,7 +85,10 @@ def attempt(task: Task, connect: Callable[[], Provider], budget: Budget, secrets
         result = assemble(connect(), prompt.join(layers), tools, guards, budget, secrets, ignore).run(task.about.prompt)
         seconds = round(time.monotonic() - budget.began, 1)
         solved = result.status != "interrupted" and _passes(task, shell)
-    return Trial(task.name, solved, result.status, secrets.redact(result.reason), result.steps, result.usage, seconds)
+    ending = result.status, secrets.redact(result.reason)
+    return Trial(
+        task.name, solved, *ending, result.steps, result.usage, seconds, task.about.kind, task.about.difficulty
+    )
 
 
 def fault(task: Task) -> str | None:

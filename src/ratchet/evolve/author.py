@@ -1,6 +1,6 @@
 """One attempt at a task: the model works in a scratch clone, and `finish` calls the gate."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -40,7 +40,7 @@ class Attempt:
     notebook: Notebook
     workshop: Workshop
     baseline: Report
-    connect: Callable[[], Provider]
+    provider: Provider
     secrets: Secrets
     budget: Budget
     case: Case | None = None  # the last that the gate judged to the end
@@ -61,7 +61,6 @@ class Attempt:
         self._instructions = prompt.instructions(clone, warn)
         available = skills.discover(clone, warn, personal=False)
         tools = [*workspace_tools(bench.shell, self.secrets, self.budget), *self.web.tools()]
-        self.provider = self.connect()
         return assemble(
             self.provider,
             prompt.system(self._instructions, available, self.task, workshop),
@@ -114,7 +113,7 @@ class Attempt:
             return Output(f"Nothing changed, so it stays {last.verdict}.", ends_run=True)
         workshop.emit(Phase("gate"))
         settings = workshop.config.evolve
-        facts = (self.task, claim, workshop, self.baseline, self._instructions, self.connect)
+        facts = (self.task, claim, workshop, self.baseline, self._instructions, self.provider)
         self.case = case = stages.judge(Case(workshop.store, workshop.base, snapshot, settings, self.secrets, *facts))
         self._verdicts += 1
         if not case.verdict:

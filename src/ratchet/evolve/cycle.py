@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -102,30 +102,32 @@ class _Cycle:
             self.repository.commit_filed_work()
             if (tip := self.repository.tip()) != workshop.base:
                 ledger = Ledger.at(self.repository, tip)
-        for warning in ledger.notebook.warnings(with_journal=False):
-            self.emit(Notice(warning))
         backlog = Backlog(ledger.notebook, self.settings, ledger.state)
-        queue = list(
-            backlog.queue(backlog.failing(baseline, self._test_wording(workshop)), github.tasks(self.config, self.emit))
-        )
+        queue = self._queue(ledger, backlog, workshop, baseline)
         if not (task := next((task for task in queue if not task.parked), None)):
             parked = "; ".join(f"{task.name.label} ({task.parked})" for task in queue[:5])
             return self._finish(None, f"Nothing to do. Parked: {parked}.")
         message = prompt.first_message(task, ledger.notebook, backlog.attempts(task), baseline, self.settings.max_steps)
-        numbers = (
-            range(self.options.candidates) if self.options.only_candidate is None else [self.options.only_candidate]
-        )
-        proposals: list[Proposal] = []
-        for number in numbers:
-            proposals.append(
-                self._attempt(task, ledger, workshop, baseline, message, number, len(numbers) - len(proposals))
-            )
-            if proposals[-1].record.outcome == "error":
-                break
-        winner = best(proposals, self.settings.metric)
+        winner = self._best_candidate(partial(self._attempt, task, ledger, workshop, baseline, message))
         if not winner.record.usage.tokens:  # the model never replied
             return CycleResult("error", winner.record.reason, task=task.name)
         return self._finish(winner)
+
+    def _queue(self, ledger: Ledger, backlog: Backlog, workshop: Workshop, baseline: Report) -> list[Task]:
+        for warning in ledger.notebook.warnings(with_journal=False):
+            self.emit(Notice(warning))
+        failing = backlog.failing(baseline, self._test_wording(workshop))
+        return list(backlog.queue(failing, github.tasks(self.config, self.emit)))
+
+    def _best_candidate(self, attempt: Callable[[int, int], Proposal]) -> Proposal:
+        only = self.options.only_candidate
+        numbers = range(self.options.candidates) if only is None else [only]
+        proposals: list[Proposal] = []
+        for number in numbers:
+            proposals.append(attempt(number, len(numbers) - len(proposals)))
+            if proposals[-1].record.outcome == "error":
+                break
+        return best(proposals, self.settings.metric)
 
     def _check_the_ground(self) -> None:
         if self.sandbox.caveat:
@@ -164,7 +166,7 @@ class _Cycle:
             math.inf, whole.seconds_left / left, whole.max_tokens / total, whole.max_cost / total, parent=whole
         )
         budget = Budget(self.settings.max_steps, parent=share)
-        attempt = Attempt(task, ledger.notebook, workshop, baseline, lambda: self.provider, self.secrets, budget)
+        attempt = Attempt(task, ledger.notebook, workshop, baseline, self.provider, self.secrets, budget)
         result = attempt.run(f"{message} {APPROACHES[number % len(APPROACHES)]}".strip())
         proposal = conclude(attempt, result, ledger.state)
         if attempt.case:
@@ -180,7 +182,7 @@ class _Cycle:
         old = self.cases[proposal.record.id]
         try:
             workshop = self._workshop(tip)
-            facts = (old.task, old.claim, workshop, workshop.baseline(), old.instructions, old.connect)
+            facts = (old.task, old.claim, workshop, workshop.baseline(), old.instructions, old.provider)
             case = stages.judge(
                 Case(self.store, tip, Snapshot(tree), self.settings, self.secrets, *facts), review=False
             )
@@ -196,7 +198,4 @@ class _Cycle:
         if proposal:
             self.emit(Phase("land"))
         landed = self.landing.land(proposal)
-        problem = landed.problem or github.announce(self.config, self.repository, landed, self.emit)
-        if landed.record:
-            return outcome.of(landed.record, problem)
-        return CycleResult("error", problem) if problem else CycleResult("idle", idle)
+        return outcome.after(landed, idle, github.announce(self.config, self.repository, landed, self.emit))

@@ -2,6 +2,7 @@
 
 from ratchet.core.events import Event
 from ratchet.core.messages import Usage
+from ratchet.evolve.landing import Landed
 from ratchet.notebook import journal
 from ratchet.notebook.records import Outcome, Record, TaskName
 
@@ -22,3 +23,10 @@ def of(record: Record, problem: str = "") -> CycleResult:
     return CycleResult(
         outcome, problem or record.reason, record.run or None, record.task, record.usage, record.branch, entry
     )
+
+
+def after(landed: Landed, idle: str, *problems: str) -> CycleResult:
+    problem = " ".join(filter(None, [landed.problem, *problems]))
+    if landed.record:
+        return of(landed.record, problem)
+    return CycleResult("error", problem) if problem else CycleResult("idle", idle)

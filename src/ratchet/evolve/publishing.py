@@ -37,10 +37,8 @@ def publish(config: Config, folders: Sequence[Path], emit: Emit) -> CycleResult:
             except RatchetError as error:
                 emit(Notice(unreadable := str(error)))
         landed = landing.land(best(proposals, config.evolve.metric) if proposals else None)
-    problem = " ".join(filter(None, [landed.problem, github.announce(config, repository, landed, emit), unreadable]))
-    if landed.record:
-        return outcome.of(landed.record, problem)
-    return CycleResult("error", problem) if problem else CycleResult("idle", "The cycle had nothing to do.")
+    announced = github.announce(config, repository, landed, emit)
+    return outcome.after(landed, "The cycle had nothing to do.", announced, unreadable)
 
 
 def _checked(

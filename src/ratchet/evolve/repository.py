@@ -1,6 +1,5 @@
 """The real repository: the few things that a cycle reads from it and does to it."""
 
-import fcntl
 import os
 import re
 import shlex
@@ -71,10 +70,8 @@ class Repository:
         if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
             raise RatchetError(f"Ratchet needs git {'.'.join(map(str, OLDEST_GIT))} or later; this is {version}.")
         with (self._common / "ratchet.lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise RatchetError("Another cycle is running in this repository.") from None
+            if not paths.try_lock(lock):
+                raise RatchetError("Another cycle is running in this repository.")
             self._lock, prefix = lock.fileno(), f"ratchet-{paths.project_key(self._common)[-10:]}-"
             for stale in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
                 if stale.lstat().st_uid == os.geteuid():

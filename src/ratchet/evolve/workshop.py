@@ -164,9 +164,8 @@ class Workshop:
         )
         for command in commands(self.config.evolve.setup):
             if not (done := shell.run(command, min(SETUP_SECONDS, self.budget.seconds_left))).ok:
-                ending = "timed out" if done.timed_out else f"exited with code {done.code}"
                 raise RatchetError(
-                    f"The setup command, `{command}`, {ending}.\n{printable(done.output)[-2000:]}".strip()
+                    f"The setup command, `{command}`, {done.ending}.\n{printable(done.output)[-2000:]}".strip()
                 )
         built = [name.rstrip("/") for name in folder.git.names("ls-files", "--others", "--directory")]
         own = (name for name in built if "__pycache__" not in name and not (folder.path / name).is_symlink())

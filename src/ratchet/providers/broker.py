@@ -3,7 +3,7 @@
 import socket
 import socketserver
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,7 @@ class _Answer(msgspec.Struct):
 
 
 @contextmanager
-def lend(path: Path, connect: Callable[[], Provider], budget: Budget) -> Iterator[None]:
+def lend(path: Path, provider: Provider, budget: Budget) -> Iterator[None]:
     class Handler(socketserver.StreamRequestHandler):
         def handle(self) -> None:
             share = Budget(parent=budget)
@@ -44,7 +44,7 @@ def lend(path: Path, connect: Callable[[], Provider], budget: Budget) -> Iterato
                 share.check()
                 tools = [Tool(name, description, schema, str) for name, description, schema in ask.tools]
                 answer = _Answer(
-                    connect().complete(Request(ask.system, ask.messages, tools), share, ignore), share.usage
+                    provider.complete(Request(ask.system, ask.messages, tools), share, ignore), share.usage
                 )
             except (Stop, msgspec.DecodeError) as error:
                 answer = _Answer(None, share.usage, str(error), isinstance(error, ContextOverflow))

@@ -48,6 +48,5 @@ class Hooks(Guard):
                     print(json.dumps({"on": on, **event}), file=given, flush=True)
                     done = self.shell.run(f"exec <{shlex.quote(given.name)}\n{hook.command}", hook.timeout)
                 if not done.ok:
-                    ending = "timed out" if done.timed_out else f"exited with {done.code}"
-                    return done.output.strip() or f"`{hook.command}` {ending}."
+                    return done.output.strip() or f"`{hook.command}` {done.ending}."
         return ""

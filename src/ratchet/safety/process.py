@@ -24,6 +24,10 @@ class Finished:
     def ok(self) -> bool:
         return self.code == 0 and not self.timed_out
 
+    @property
+    def ending(self) -> str:
+        return "timed out" if self.timed_out else f"exited with code {self.code}"
+
 
 class Capture:
     """Keeps the start and the end of a stream, in bounded memory."""

@@ -1,6 +1,5 @@
 """The server's life: start the channel, tick the scheduler, stop cleanly."""
 
-import fcntl
 import threading
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -22,10 +21,8 @@ def serve(
     config: Config, profile: str, tools: Sequence[Tool], log: Callable[[str], None], stop: threading.Event
 ) -> None:
     with (paths.private_folder("runs") / "server.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise RatchetError(f"Another `ratchet serve` is using {paths.home()}.") from None
+        if not paths.try_lock(lock):
+            raise RatchetError(f"Another `ratchet serve` is using {paths.home()}.")
         chat = None
         if channel := _channel(config, log):
             from ratchet.server.chat import Chat

@@ -1,6 +1,5 @@
 """One run of a job, in a process of its own, so that nothing it does or leaks outlives it."""
 
-import fcntl
 import os
 import signal
 import subprocess
@@ -62,10 +61,8 @@ class Run:
         self.name, self.job, self.began = name, job, datetime.now(UTC)
         folder = folder_of(name)
         with (folder / "lock").open("w") as lock, tempfile.TemporaryFile() as prompt:
-            try:  # the child inherits the lock, so it holds across a restart of the server too
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise AlreadyRunning(f"The job {name} is running already.") from None
+            if not paths.try_lock(lock):  # the child inherits the lock, so it holds across a restart of the server too
+                raise AlreadyRunning(f"The job {name} is running already.")
             for old in sorted(folder.glob("*.jsonl"))[: 1 - KEPT_LOGS]:
                 old.unlink()
             self.log = folder / f"{self.began:%Y%m%d-%H%M%S-%f}.jsonl"

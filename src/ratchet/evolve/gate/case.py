@@ -97,7 +97,7 @@ class Case(Diff):
     workshop: Workshop
     baseline: Report
     instructions: Sequence[Layer]
-    connect: Callable[[], Provider]
+    provider: Provider
     # Filled in by the checks.
     findings: list[Finding] = field(default_factory=list)
     after: Report | None = None

@@ -13,6 +13,5 @@ def check(case: Case) -> Iterator[Finding]:
         case.workshop.emit(Phase("check", command))
         done = case.workshop.run(case.workshop.bench("judge", case.tree), command)
         if not done.ok:
-            ending = "timed out" if done.timed_out else "fails"
             mend = f"Make it pass. It printed:\n{clip(printable(done.output), 4000).strip() or '(nothing)'}"
-            yield Finding("rejected", f"The check `{command}` {ending}.", mend)
+            yield Finding("rejected", f"The check `{command}` {done.ending}.", mend)

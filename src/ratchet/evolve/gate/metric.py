@@ -62,14 +62,14 @@ def _measure(case: Case, metric: Metric, bench: Bench) -> float:
             from ratchet.providers import broker
 
             env[broker.VARIABLE] = str(path := bench.temporary / "model")
-            stack.enter_context(broker.lend(path, case.connect, case.workshop.budget))
+            stack.enter_context(broker.lend(path, case.provider, case.workshop.budget))
             stack.callback(path.unlink, missing_ok=True)
         done = case.workshop.run(bench, metric.command, env)
     if metric.model:
         case.workshop.budget.check()  # a score that was cut short by the cap means nothing
     said = one_line(done.output[-300:], 300) or "nothing"
     if not done.ok:
-        raise RatchetError(f"command {'timed out' if done.timed_out else 'failed'}. It printed: {said}")
+        raise RatchetError(f"command {done.ending}. It printed: {said}")
     match = _LAST_NUMBER.search(done.output.strip()[-200:].rpartition("\n")[2])
     if not match or not math.isfinite(value := float(match[1].replace(",", ""))):
         raise RatchetError(f"command printed no number last. It printed: {said}")

@@ -52,7 +52,7 @@ def check(case: Case) -> Iterator[Finding]:
     reading = [one for one in Files(bench.shell.cwd, case.secrets).tools() if one.effect == "read"]
     patch = case.store.git("diff-tree", "-p", "-M", "-U8", case.base, case.tree)
     result = assemble(
-        case.connect(),
+        case.provider,
         join([("", ROLE), *case.instructions]),
         [*reading, *Search(bench.shell).tools(), tool(verdict, "internal")],
         [Permissions(bench.shell.cwd, plan=True)],

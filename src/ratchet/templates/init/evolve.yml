@@ -57,9 +57,10 @@ jobs:
       - uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
         if: ${{ always() }}
         with:
-          name: proposal-${{ github.run_attempt }}-${{ strategy.job-index }}
+          name: proposal-${{ strategy.job-index }}
           path: ${{ runner.temp }}/proposals
           if-no-files-found: ignore
+          overwrite: true # a rerun must not be mixed with an attempt that is published already
 
   # Has the write token and no key, and runs nothing that the cycle wrote.
   publish:

@@ -77,9 +77,10 @@ def _evaluate(args: argparse.Namespace, listed: Sequence[tasks.Task], pool: Thre
         output.print_json(report)
         return 0
     rows = [
-        (t.task, "yes" if t.solved else "no", t.steps, f"{t.usage.tokens:,}", t.usage.price, t.seconds) for t in trials
+        (t.task, t.difficulty, "yes" if t.solved else "no", t.steps, f"{t.usage.tokens:,}", t.usage.price, t.seconds)
+        for t in trials
     ]
-    _table(("task", "solved", "steps", "tokens", "cost", "seconds"), rows)
+    _table(("task", "level", "solved", "steps", "tokens", "cost", "seconds"), rows)
     solved, (low, high) = sum(one.solved for one in trials), report.interval
     output.say(
         f"\n{model} solved {solved} of {len(trials)} (95% interval {low:.0%} to {high:.0%}); {report.usage.price}."
