@@ -45,7 +45,9 @@ def test_each_built_in_task_fails_untouched_and_passes_solved(project):
 
 
 @pytest.mark.slow
-def test_the_harbor_adapter_runs_ratchet_and_reports_its_usage(project):
+def test_the_harbor_adapter_runs_ratchet_and_reports_its_usage(project, monkeypatch):
+    project.env["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # or a dependency of Harbor goes online for prices
+    monkeypatch.setenv("LITELLM_LOCAL_MODEL_COST_MAP", "True")
     pytest.importorskip("harbor", reason="needs Python 3.12 and the harbor extra")
     from harbor.environments.base import ExecResult
     from harbor.models.agent.context import AgentContext
