@@ -24,7 +24,7 @@ from ratchet.core.errors import RatchetError
 from ratchet.core.events import Emit, Event, Notice, Result, ignore
 from ratchet.core.history import History
 from ratchet.core.loop import Agent
-from ratchet.core.protocols import Advisor, Approve, Provider
+from ratchet.core.protocols import Advisor, Approve, Compactor, Provider
 from ratchet.core.tool import Tool, tool
 from ratchet.core.toolbox import Guard, Toolbox
 from ratchet.providers.fallback import connect
@@ -52,12 +52,12 @@ def assemble(
     secrets: Secrets,
     emit: Emit,
     advisors: Sequence[Advisor] = (),
-    summariser: Provider | None = None,
+    compactor: Compactor | None = None,
 ) -> Agent:
     """Every agent is this: the REPL's, a headless run's, a subagent, and the cycle's author and reviewer."""
-    compaction = Compaction(provider, summariser or provider, emit)
+    compactor = compactor or Compaction(provider, provider, emit)
     toolbox, history = Toolbox(tools, guards, emit), History(redact=secrets.redact)
-    return Agent(provider, secrets.redact(system), toolbox, history, budget, compaction, emit, advisors)
+    return Agent(provider, secrets.redact(system), toolbox, history, budget, compactor, emit, advisors)
 
 
 def workspace_tools(shell: Shell, secrets: Secrets, budget: Budget, background: bool = False) -> list[Tool]:
@@ -114,6 +114,7 @@ class Session:
         self.skills = {n: s for n, s in skills.discover(self.root, self.warn).items() if n not in skills.FOR_CYCLES}
         self.subagents = subagents.discover(self.root, self.warn)
         self.mcp_tools, self.mcp_failures = self._connect_mcp(list(map(Path, mcp)))
+        self._rules = guides.rules(self.root, self.warn)
         self._layers = prompt.everyday(self.root, self.skills, system, self.warn)
         self._layers += [("sandbox", prompt.SANDBOXED)] * options.sandbox
         self._tools = [
@@ -184,33 +185,31 @@ class Session:
             self._advisors.insert(0, tests_after_edits(self.shell, command, self.config.evolve.test_timeout, self.emit))
         delegate = delegation_tool({name: one.description for name, one in self.subagents.items()}, self._spawn)
         system = prompt.join([("", prompt.EVERYDAY), *self._layers])
-        agent = assemble(provider, system, [*self._tools, delegate], [], self.budget, self.secrets, self.emit)
-        self.compaction = agent.compactor = Compaction(provider, self._summariser or provider, self.emit)
-        self._standing = self._keep_in_view(agent, lambda: self.permissions.plan)
-        return agent
-
-    def _keep_in_view(self, agent: Agent, planning: Callable[[], bool]) -> Standing:
-        agent.compactor = standing = Standing(agent.compactor, self.root, guides.rules(self.root, self.warn), planning)
-        agent.toolbox.guards.append(standing)
-        return standing
+        self.compaction = Compaction(provider, self._summariser or provider, self.emit)
+        self._standing = Standing(self.compaction, self.root, self._rules, lambda: self.permissions.plan)
+        tools = [*self._tools, delegate]
+        return assemble(provider, system, tools, [], self.budget, self.secrets, self.emit, compactor=self._standing)
 
     def _spawn(self, name: str, task: str) -> Result:
         kind = self.subagents[name]
         permissions = replace(self.permissions, plan=self.permissions.plan or kind.read_only)
         tools = [one for one in self._tools if any(fnmatchcase(one.name, glob) for glob in kind.tools or ["*"])]
         budget = Budget(min(SUBAGENT_STEPS, max(1, self.budget.max_steps - self.budget.steps)), parent=self.budget)
+        provider = connect(self.config, kind.model) if kind.model else self.agent.provider
+        emit = speaking_as(name, self.emit)
+        compaction = Compaction(provider, self._summariser or provider, emit)
+        standing = Standing(compaction, self.root, self._rules, lambda: False)
         agent = assemble(
-            connect(self.config, kind.model) if kind.model else self.agent.provider,
+            provider,
             prompt.join([("", kind.prompt), *self._layers]),
             [one for one in tools if not (permissions.plan and one.effect in ("write", "external"))],
-            [permissions, *self.guards],
+            [permissions, *self.guards, standing],
             budget,
             self.secrets,
-            speaking_as(name, self.emit),
+            emit,
             [budget_warnings(budget, "Finish up, and report.")],
-            self._summariser,
+            standing,
         )
-        self._keep_in_view(agent, lambda: False)
         try:
             return agent.run(task)
         finally:

@@ -21,7 +21,7 @@ _decoder = msgspec.json.Decoder(Change)
 
 
 def folder(root: Path) -> Path:
-    return paths.home() / "projects" / paths.project_key(root) / "conversations"
+    return paths.project_folder(root, "conversations")
 
 
 def saved(root: Path) -> list[Path]:
@@ -95,7 +95,6 @@ class Log:
         self._file.write(line + b"\n")
 
     def _open(self) -> BinaryIO:
-        paths.private_folder(*self.path.parent.relative_to(paths.home()).parts)
         file = os.fdopen(os.open(self.path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "a+b", buffering=0)
         if not paths.try_lock(file):
             file.close()

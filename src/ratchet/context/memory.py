@@ -30,7 +30,7 @@ class Memory:
 
     @property
     def folder(self) -> Path:
-        return paths.private_folder("projects", paths.project_key(self.config.root))
+        return paths.project_folder(self.config.root)
 
     def remember(self, text: str) -> str:
         """Keep a lasting fact or preference for later conversations."""

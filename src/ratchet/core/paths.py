@@ -37,6 +37,11 @@ def private_folder(*parts: str) -> Path:
     return folder
 
 
+def project_folder(root: Path, *parts: str) -> Path:
+    """A private folder for what Ratchet keeps about one project."""
+    return private_folder("projects", project_key(root), *parts)
+
+
 def try_lock(file: IO[Any]) -> bool:
     """Take a lock that lasts until the file is closed, also in any child that inherits it."""
     try:

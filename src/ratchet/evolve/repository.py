@@ -14,7 +14,7 @@ from ratchet.core import paths
 from ratchet.core.errors import RatchetError
 from ratchet.notebook import book
 from ratchet.notebook.book import Notebook
-from ratchet.safety.git import IDENTITY, OPTIONS, Git, GitError
+from ratchet.safety.git import OPTIONS, Git, GitError
 from ratchet.safety.store import LINK, Store, remove_scratch
 
 OLDEST_GIT = (2, 38)
@@ -95,7 +95,7 @@ class Repository:
     def commit_filed_work(self) -> None:
         """Commit a person's edits to the issues and the roadmap, and nothing else of theirs."""
         if (edited := self.uncommitted(book.WRITTEN_BY_PEOPLE)) and self.is_checked_out() and not self.unfinished():
-            git = self.git if self.git.maybe("config", "user.email") else self.git.using(**IDENTITY)
+            git = self.git.using(**self.git.identity())
             git("add", "--force", "--", *edited)
             git("commit", "-q", "--no-gpg-sign", "--only", "-m", f"Update {' and '.join(edited)}", "--", *edited)
 

@@ -165,7 +165,7 @@ class Checkpoints(Guard):
         if self.turns[-1].head != self._head():
             raise RatchetError("HEAD has moved since that turn, so nothing was undone. Use git to go back.")
         turn, restored, left = self.turns.pop(), list[str](), list[str]()
-        kept = paths.private_folder("projects", paths.project_key(self.root), "undone", str(time.time_ns()))
+        kept = paths.project_folder(self.root, "undone", str(time.time_ns()))
         for path, touch in sorted(turn.files.items(), key=lambda item: item[1].before.exists):  # removals clear the way
             file = Path(os.path.normpath(self.root / path))
             blocked = file.parent.resolve() != file.parent or any(parent.is_file() for parent in file.parents)

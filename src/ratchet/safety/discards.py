@@ -38,7 +38,7 @@ class KeepDiscarded(Guard):
         sizes = {name: (self.root / name).lstat().st_size for name in names.split("\0") if (self.root / name).is_file()}
         if not sizes:
             return
-        kept = paths.private_folder("projects", paths.project_key(self.root), "discarded", str(time.time_ns()))
+        kept = paths.project_folder(self.root, "discarded", str(time.time_ns()))
         room = MAX_BYTES
         for name in sorted(sizes, key=sizes.__getitem__):
             if (room := room - sizes[name]) >= 0:

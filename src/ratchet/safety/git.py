@@ -70,6 +70,10 @@ class Git:
         inherited = {name: value for name, value in os.environ.items() if name not in _LOCATING}
         return inherited | {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C", **self.env}
 
+    def identity(self) -> Mapping[str, str]:
+        """The variables for a commit of the user's: none if they have an identity, or else Ratchet's."""
+        return {} if self.maybe("config", "user.email") else IDENTITY
+
     def using(self, **env: str | Path) -> "Git":
         return Git(self.cwd, {**self.env, **{name: str(value) for name, value in env.items()}})
 

@@ -32,7 +32,7 @@ class Chat:
     def __init__(self, config: Config, channel: Channel, tools: Sequence[Tool], log: Callable[[str], None]) -> None:
         self._config, self._channel, self._tools, self._log = config, channel, tools, log
         self._settings, self._secrets = config.serve, Secrets.of(config.root)
-        self._folder = paths.private_folder("projects", paths.project_key(config.root), "chat")
+        self._folder = paths.project_folder(config.root, "chat")
         self._inbox, self._lock, self._stopping = Inbox(self._folder), threading.Lock(), threading.Event()
         self._queues: dict[str, tuple[SimpleQueue[Incoming | None], threading.Thread]] = {}
         self._questions: dict[str, SimpleQueue[bool]] = {}

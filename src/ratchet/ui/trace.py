@@ -20,7 +20,7 @@ class Trace:
         if path:
             self.path = Path(path)
         else:
-            folder = paths.private_folder("projects", paths.project_key(root), "traces")
+            folder = paths.project_folder(root, "traces")
             for old in sorted(folder.iterdir())[: 1 - KEPT]:
                 old.unlink(missing_ok=True)
             self.path = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.json"

@@ -4,7 +4,8 @@ from contextlib import closing
 
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import one_line, some
-from ratchet.safety.git import IDENTITY, Git
+from ratchet.safety.checkpoints import Touch
+from ratchet.safety.git import Git
 from ratchet.safety.shell import Shell, user_environment
 from ratchet.tools import edit
 from ratchet.ui.repl.state import Repl
@@ -12,11 +13,9 @@ from ratchet.ui.repl.state import Repl
 
 def diff(repl: Repl, rest: str) -> None:
     """Show the agent's uncommitted changes"""
-    files, store = repl.checkpoints.altogether().files, repl.checkpoints.store
+    files = repl.checkpoints.altogether().files
     for path, touch in sorted(files.items()):
-        before, after = (
-            edit.decode(store.read(blob.id)) if blob.exists else "" for blob in (touch.before, touch.after)
-        )
+        before, after = _texts(repl, touch)
         text = "" if "\0" in before + after else edit.diff(path, before, after)
         repl.view.diff(repl.session.secrets.redact(text or f"{path} changed, but not as text."))
     if not files:
@@ -55,11 +54,14 @@ def commit(repl: Repl, message: str) -> None:
         repl.view.text(f"Left out, because they hold your work too: {some(mixed, 20)}.", "yellow")
     if not own:
         raise RatchetError("The agent has nothing of its own to commit.")
-    _refuse_secrets(repl, own)
+    for path in own:
+        before, after = (set(repl.session.secrets.found_in(text)) for text in _texts(repl, touched[path]))
+        if after - before:
+            raise RatchetError(f"{path} holds one of your secrets, so nothing was committed.")
     text = repl.session.secrets.redact(message or one_line(repl.last_request.partition("\n")[0], 72))
     if new := [path for path in own if states[path] == "??"]:
         git("add", "--intent-to-add", "--", *new)
-    env = user_environment() | {"GIT_LITERAL_PATHSPECS": "1"} | ({} if git.maybe("config", "user.email") else IDENTITY)
+    env = {**user_environment(), "GIT_LITERAL_PATHSPECS": "1", **git.identity()}
     with closing(Shell(repl.session.root, env)) as shell:  # the user's own hooks and signing apply
         done = shell.run(["git", "commit", "--only", "-m", text, "--", *own], timeout=600)
     if not done.ok and new:
@@ -67,12 +69,6 @@ def commit(repl: Repl, message: str) -> None:
     repl.view.text(done.output.rstrip(), "" if done.ok else "red")
 
 
-def _refuse_secrets(repl: Repl, paths: list[str]) -> None:
-    files, store = repl.checkpoints.altogether().files, repl.checkpoints.store
-    for path in paths:
-        blobs = files[path].before, files[path].after
-        before, after = (
-            set(repl.session.secrets.found_in(edit.decode(store.read(b.id)) if b.exists else "")) for b in blobs
-        )
-        if after - before:
-            raise RatchetError(f"{path} holds one of your secrets, so nothing was committed.")
+def _texts(repl: Repl, touch: Touch) -> list[str]:
+    store = repl.checkpoints.store
+    return [edit.decode(store.read(blob.id)) if blob.exists else "" for blob in (touch.before, touch.after)]

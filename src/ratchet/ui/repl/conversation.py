@@ -63,7 +63,7 @@ def converse(args: argparse.Namespace, terminal: Terminal) -> None:
         terminal.completer = Completions(
             commands.offered(repl), lambda: project_files(Shell(config.root, own_shell.env), config.root)
         )
-        typed = paths.private_folder("projects", paths.project_key(config.root)) / "input.jsonl"
+        typed = paths.project_folder(config.root) / "input.jsonl"
         terminal.remember(_earlier_input(typed))
         view.text(f"Ratchet {__version__} in {config.root}. /help lists commands and keys.", "dim")
         if isinstance(provider := session.agent.provider, Fallback):
