@@ -22,6 +22,16 @@ def test_the_api_takes_a_plain_function_as_a_tool(project):
     assert tool(add).schema["required"] == ["a"]
 
 
+def test_a_custom_tool_does_not_allow_the_command_of_its_name(project):
+    def make() -> str:
+        return "made"
+
+    project.model.script(use("make") & shell("make"), Say())
+    with project.environment(), Session(project.root, tools=[make]) as session:
+        session.run("Go.")
+    assert project.told[0] == "made" and project.told[1].startswith("Denied")
+
+
 def test_reads_run_together_and_writes_in_order(project):
     meeting = threading.Barrier(2, timeout=5)
 

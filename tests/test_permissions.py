@@ -89,7 +89,8 @@ def test_reading_runs_unasked_and_the_rest_does_not(tmp_path):
     (root / "door").symlink_to(tmp_path)
     (root / ".env").touch()
     (tmp_path / "secret").touch()
-    reading = ["git log --oneline | head -3", "ls -la 2>&1", "grep -rn '/api/' . 2>/dev/null", "find . -name '*.py'"]
+    (root / "src").mkdir()
+    reading = ["git log --oneline | head -3", "ls -la 2>&1", "grep -rn '/api/' src 2>/dev/null", "find . -name '*.py'"]
     reading += [
         "sed -n 1,5p a",
         "cd sub && wc -l *.py",
@@ -151,6 +152,20 @@ def test_discarding_work_needs_its_own_rule_and_leaves_a_copy(project):
     assert project["calc.py"] == "Mine."
     project.ask(discard)
     assert {path.read_text() for path in project.home.rglob("discarded/*/*")} == {"Mine.", "Also mine."}
+
+
+def test_a_search_that_would_reach_dotenv_asks(tmp_path):
+    (tmp_path / "src").mkdir()
+    lines = ["grep -r = . | rev", "grep -r =", "grep -r src", "grep -r = . src", "rg -uu =", "git grep --no-index ="]
+    assert all(runs(Permissions(tmp_path), line) for line in lines)
+    (tmp_path / ".env").touch()
+    assert [line for line in lines if runs(Permissions(tmp_path), line)] == []
+
+
+def test_only_the_subcommand_counts_as_discarding(tmp_path):
+    permissions = Permissions(tmp_path, allow=["git *"])
+    assert runs(permissions, "git commit -m 'clean up' && git add restore.py")
+    assert not runs(permissions, "git -C . clean -fd")
 
 
 def test_git_asks_inside_a_bare_repository_that_the_project_ships(tmp_path):

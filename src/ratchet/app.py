@@ -107,8 +107,8 @@ class Session:
             options.max_cost or math.inf,
         )
         custom = [(one, False) if isinstance(one, Tool) else (tool(one), True) for one in tools]
-        allow = [*options.allow, *(one.name for one, unasked in custom if unasked)]
-        self.permissions = Permissions(self.root, allow, options.deny, yolo, plan, options.sandbox, approve)
+        self.permissions = Permissions(self.root, options.allow, options.deny, yolo, plan, options.sandbox, approve)
+        self.permissions.grant_tools(one.name for one, unasked in custom if unasked)
         self.shell = self._sandboxed_shell() if options.sandbox else Shell(self.root, user_environment())
         self._closing.callback(self.shell.close)
         self.skills = {n: s for n, s in skills.discover(self.root, self.warn).items() if n not in skills.FOR_CYCLES}

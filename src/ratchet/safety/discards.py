@@ -14,7 +14,7 @@ from ratchet.safety.git import Git
 
 MAX_BYTES = 200_000_000
 _DISCARDING = re.compile(
-    r"\bgit\b[^;&|\n]{0,200}?\s"
+    r"\bgit(?:\s+-[^;&|\n]{0,200}?)?\s+"
     r"(restore|clean|reset(?=.*--hard)|checkout(?! -[bB] )|switch(?=.* (?:-f|--force|--discard)))\b"
 )
 

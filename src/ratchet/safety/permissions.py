@@ -4,7 +4,7 @@ import glob
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import islice
@@ -37,6 +37,10 @@ class Permissions(Guard):
     sandboxed: bool = False
     approve: Approve | None = None
     granted: set[str] = field(default_factory=set)
+
+    def grant_tools(self, names: Iterable[str]) -> None:
+        """Unlike an allow rule, this does not also let a shell command of the same name run."""
+        self.granted.update(f"calls {name}" for name in names)
 
     def before(self, tool: Tool, arguments: Arguments) -> None:
         if tool.effect == "command":
@@ -106,12 +110,23 @@ class Permissions(Guard):
                 concerns.append(f"runs `{text}`")
             elif words[0].text not in read_only.NO_PATHS:
                 concerns += self._word_concerns(words[1:], folders, writing=not _only_reads(words))
+            if not allowed and self._may_search_dotenv(words, folders):
+                concerns.append("may read a .env file from the shell (search_files leaves those out)")
             if words[0].text == "cd":
                 if len(words) != 2 or words[1].text.startswith("-") or words[1].pattern or len(folders) > 32:
                     concerns.append(f"runs `{text}`")
                 folders += [folder / expand(words[-1].text) for folder in folders[:32]]
         concerns += self._word_concerns(line.reads, folders, writing=False)
         return concerns + [f"writes {word.text} from the shell" for word in line.writes]
+
+    def _may_search_dotenv(self, words: Sequence["Word"], folders: list[Path]) -> bool:
+        """A search of a folder reaches its .env without naming it, and a pipe could carry that past redaction."""
+        if not read_only.searches_hidden_files([word.text for word in words]):
+            return False
+        last = words[-1].text if sum(not word.text.startswith("-") for word in words) > 2 else "."
+        places = [folder / (last if os.path.exists(folder / last) else ".") for folder in folders]
+        places += [folder / word.text for folder in folders for word in words[1:] if word.text]
+        return any(is_dotenv(file.name) for place in places if os.path.isdir(place) for file in place.glob(".env*"))
 
     def _in_bare_repository(self, folders: list[Path]) -> bool:
         """A clone can hold one, with settings that make even `git log` run a command."""

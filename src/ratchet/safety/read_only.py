@@ -27,6 +27,12 @@ _GIT_LISTS = re.compile(r"(branch|tag|remote)( (-[arvl]+|--list|--all|--show-cur
 NO_PATHS = {"echo", "tr", "seq", "basename", "dirname", "which", "sleep"}
 
 
+def searches_hidden_files(words: Sequence[str]) -> bool:
+    """Whether it reads every file under a folder, the ignored and the hidden too."""
+    options = {"grep": r"-\w*[rd]|--rec|--dir", "rg": r"-\w*[u.g]|--(hidden|unre|i?glob)", "git": r"--no-(index|exc)"}
+    return words[0] in options and any(re.match(options[words[0]], word) for word in words[1:])
+
+
 def only_reads(words: Sequence[str]) -> bool:
     name, rest = words[0], words[1:]
     if name == "git":
