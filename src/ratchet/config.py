@@ -70,11 +70,22 @@ class Metric(Section, frozen=True):
     model: bool = False
 
 
+class Service(Section, frozen=True):
+    start: str
+    ready: str
+    timeout: Positive = 60
+
+
 class EvolveSettings(Section, frozen=True):
     test: str = ""
     test_timeout: Positive = 600
     setup: str | tuple[str, ...] = ()
     checks: str | tuple[str, ...] = ()
+    env: dict[str, str] = msgspec.field(default_factory=dict)
+    services: tuple[Service, ...] = ()
+    max_memory_mb: Count | None = None
+    max_processes: Count = 1000
+    max_disk_mb: Count = 20_000
     protected: tuple[str, ...] = ()
     hold: tuple[str, ...] = ()
     research_every_days: Annotated[int, Meta(ge=0)] = 0
@@ -98,6 +109,7 @@ class ServeSettings(Section, frozen=True):
     notify_chat: str = ""
     approval_seconds: Positive = 300
     max_cost_per_message: Positive = 2
+    max_cost_per_month: Positive = 100
 
 
 class Settings(Section, frozen=True):
