@@ -130,7 +130,7 @@ def test_cost_is_counted_for_malformed_replies_and_capped(project):
         assert result["status"] == "limit" and 2 < result["usage"]["cost"] < 2.1
 
 
-@pytest.mark.parametrize("limit", ["--max-cost=0.004", "--max-tokens=4000", "--max-steps=3", "--max-minutes=0.002"])
+@pytest.mark.parametrize("limit", ["--max-cost=0.04", "--max-tokens=4000", "--max-steps=3", "--max-minutes=0.002"])
 def test_every_limit_stops_a_run_of_unknown_price(project, limit):
     project.model.script(lambda request: shell(f"sleep 0.03; echo {len(request.raw)}"))
     ran = project.cli("-p", "Go.", "--json", "--yolo", limit)

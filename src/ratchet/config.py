@@ -19,6 +19,7 @@ from ratchet.core.text import quote_line, read_text
 PROJECT_FILE = "ratchet.toml"
 Positive = Annotated[float, Meta(gt=0)]
 Count = Annotated[int, Meta(gt=0)]
+Dollars = Annotated[float, Meta(ge=0, le=1_000_000)]
 Thinking = Literal["off", "low", "medium", "high", "max"]
 Wire = Literal["anthropic", "responses", "chat"]
 
@@ -37,6 +38,14 @@ class Hook(Section, frozen=True):
     timeout: Positive = 60
 
 
+class Price(Section, frozen=True):
+    """Dollars for a million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cached_input: Dollars | None = None
+
+
 class AgentSettings(Section, frozen=True):
     provider: str = ""
     model: str = ""
@@ -49,6 +58,7 @@ class AgentSettings(Section, frozen=True):
     thinking: Thinking | None = None
     context_window: Count | None = None
     max_output_tokens: Count | None = None
+    prices: dict[str, Price] = msgspec.field(default_factory=dict)
     max_steps: Count | None = None
     max_minutes: Positive | None = None
     max_tokens: Count | None = None
@@ -147,7 +157,12 @@ def load(root: Path, flags: Mapping[str, Any] | None = None, profile: str = "", 
         if layer.get("provider") and agent.get("provider", layer["provider"]) != layer["provider"]:
             agent = {key: value for key, value in agent.items() if key not in ("model", "base_url", "protocol")}
         for key, value in layer.items():
-            agent[key] = [*agent.get(key, ()), *value] if key in ("allow", "deny", "hooks", "sandbox_read") else value
+            if key in ("allow", "deny", "hooks", "sandbox_read"):
+                agent[key] = [*agent.get(key, ()), *value]
+            elif key == "prices":
+                agent[key] = {**agent.get(key, {}), **value}
+            else:
+                agent[key] = value
     if "serve" in project:
         raise RatchetError(
             f"{PROJECT_FILE} cannot hold [serve]. Move it to a profile or {paths.home() / 'config.toml'}."

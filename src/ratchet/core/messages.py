@@ -3,9 +3,10 @@
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
-# Where a price is unknown, a cap of one dollar allows this many tokens.
-TOKENS_PER_DOLLAR = 1_000_000
+UNPRICED_TOKENS_PER_DOLLAR = 1_000_000
+COST_DIGITS = 10  # sums are rounded to these, so that a refund leaves no dust
 
 
 class ToolCall(Struct, frozen=True):
@@ -53,10 +54,16 @@ class Usage(Struct, frozen=True):
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     cost: float = 0.0
-    unpriced_tokens: int = 0
+    unpriced_tokens: int = 0  # only in stored records, whose cost leaves them out
+    assumed_cost: float = 0.0  # the part of `cost` that rests on an assumed price
+    local_tokens: int = 0  # those that a local model served for nothing
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(*(getattr(self, name) + getattr(other, name) for name in self.__struct_fields__))
+        pairs = zip(astuple(self), astuple(other), strict=True)
+        return Usage(*(round(mine + theirs, COST_DIGITS) for mine, theirs in pairs))
+
+    def __sub__(self, other: "Usage") -> "Usage":
+        return self + Usage(*(-amount for amount in astuple(other)))
 
     @property
     def tokens(self) -> int:
@@ -65,10 +72,14 @@ class Usage(Struct, frozen=True):
     @property
     def spend(self) -> float:
         """What counts against a money cap."""
-        return self.cost + self.unpriced_tokens / TOKENS_PER_DOLLAR
+        return self.cost + self.unpriced_tokens / UNPRICED_TOKENS_PER_DOLLAR
 
     @property
     def price(self) -> str:
-        if self.unpriced_tokens and not self.cost:
-            return "price unknown"
-        return f"${self.cost:.4f}" if 0 < self.cost < 0.01 else f"${self.cost:.2f}"
+        """`spend` as text."""
+        amount = f"${self.spend:.4f}" if 0 < self.spend < 0.01 else f"${self.spend:.2f}"
+        if self.assumed_cost or self.unpriced_tokens:
+            return f"{amount} at an assumed price"
+        if self.local_tokens and not self.spend:
+            return f"{amount} on a local model"
+        return amount

@@ -19,7 +19,7 @@ MEASURES: dict[str, Callable[[Trial], float]] = {
     "solved": lambda trial: float(trial.solved),
     "steps": lambda trial: trial.steps,
     "tokens": lambda trial: trial.usage.tokens,
-    "cost": lambda trial: trial.usage.cost,
+    "cost": lambda trial: trial.usage.spend,
     "seconds": lambda trial: trial.seconds,
 }
 

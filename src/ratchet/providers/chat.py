@@ -80,10 +80,12 @@ class Chat:
                 for name in ("reasoning_content", "reasoning"):
                     if isinstance(delta.get(name), str):
                         thoughts.setdefault(name, []).append(delta[name])
+                        draft.received += len(delta[name])
                 for detail in delta.get("reasoning_details") or ():
                     _add_detail(details, detail)
                 for fragment in delta.get("tool_calls") or ():
                     _add_fragment(calls, fragment)
+                    draft.received += len(str((fragment.get("function") or {}).get("arguments") or ""))
                 if reason := choice.get("finish_reason"):
                     if reason == "error":
                         raise StreamFailed("The service ended the reply with an error.")

@@ -56,6 +56,10 @@ class Endpoint:
     price_list: str | None
     key: str = field(repr=False)
 
+    @property
+    def local(self) -> bool:
+        return not PRESETS[self.provider].key_variable
+
 
 def read_dotenv(path: Path) -> dict[str, str]:
     if not path.is_file():

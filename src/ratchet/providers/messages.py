@@ -87,6 +87,8 @@ class Messages:
                 parts.setdefault((event["index"], name), []).append(delta.get(name, ""))
                 if name == "text":
                     draft.say(delta["text"])
+                elif name != "signature":
+                    draft.received += len(delta.get(name, ""))
             elif kind in ("message_start", "message_delta"):
                 usage |= {key: n for key, n in (event.get("message", event).get("usage") or {}).items() if n}
                 draft.usage = _usage(usage)

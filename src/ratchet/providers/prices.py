@@ -1,17 +1,20 @@
-"""Prices and context windows, from genai-prices."""
+"""What a reply costs, and how much a model can read. The list is genai-prices'."""
 
 import hashlib
 import importlib.util
 import os
 import pickle
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from ratchet.config import Price
 from ratchet.core import paths
-from ratchet.core.messages import Usage
+from ratchet.core.messages import COST_DIGITS, Usage
+from ratchet.providers.endpoints import Endpoint
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
@@ -19,11 +22,31 @@ if TYPE_CHECKING:
     Listing = tuple[Provider, ModelInfo] | None
 
 
-def priced(usage: Usage, model: str, price_list: str | None) -> Usage:
-    if usage.cost:  # the service stated it
-        return usage
-    if not (listing := _listing(model, price_list)):
-        return replace(usage, unpriced_tokens=usage.tokens)
+ASSUMED = Price(input=10, output=50, cached_input=1)  # above the makers' dearest everyday models
+
+
+def priced(usage: Usage, endpoint: Endpoint, own_prices: Mapping[str, Price]) -> Usage:
+    """The cost that the service stated, or else by the user's price, the listed one, or an assumed one."""
+    if usage.cost:
+        return replace(usage, cost=round(usage.cost, COST_DIGITS))
+    if own := own_prices.get(f"{endpoint.provider}:{endpoint.model}") or own_prices.get(endpoint.model):
+        return replace(usage, cost=_cost(usage, own))
+    if endpoint.local:
+        return replace(usage, local_tokens=usage.tokens)
+    if listing := _listing(endpoint.model, endpoint.price_list):
+        return replace(usage, cost=_listed_cost(usage, *listing))
+    assumed = _cost(usage, ASSUMED)
+    return replace(usage, cost=assumed, assumed_cost=assumed)
+
+
+def _cost(usage: Usage, price: Price) -> float:
+    cached = 0 if price.cached_input is None else min(usage.cache_read_tokens, usage.input_tokens)
+    millionths = (usage.input_tokens - cached) * price.input + usage.output_tokens * price.output
+    millionths += cached * (price.cached_input or 0)
+    return round(millionths / 1_000_000, COST_DIGITS)
+
+
+def _listed_cost(usage: Usage, provider: "Provider", model: "ModelInfo") -> float:
     import genai_prices
 
     counted = genai_prices.Usage(
@@ -32,7 +55,7 @@ def priced(usage: Usage, model: str, price_list: str | None) -> Usage:
         cache_read_tokens=usage.cache_read_tokens,
         cache_write_tokens=usage.cache_write_tokens,
     )
-    return replace(usage, cost=float(listing[1].calc_price(counted, listing[0]).total_price))
+    return round(float(model.calc_price(counted, provider).total_price), COST_DIGITS)
 
 
 def context_window(model: str, price_list: str | None) -> int | None:

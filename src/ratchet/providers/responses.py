@@ -63,6 +63,8 @@ class Responses:
             kind = event.get("type")
             if kind in ("response.output_text.delta", "response.refusal.delta"):
                 draft.say(event["delta"])
+            elif str(kind).endswith(".delta"):
+                draft.received += len(event.get("delta", ""))
             elif kind == "response.output_item.done":
                 item = event["item"]
                 if item["type"] == "function_call":
@@ -73,7 +75,7 @@ class Responses:
                 raise StreamFailed(f"{event.get('code')}: {event.get('message')}")
             elif kind in ("response.completed", "response.incomplete", "response.failed"):
                 response = event["response"]
-                draft.usage = _usage(response["usage"]) if response.get("usage") else None
+                draft.usage = _usage(response.get("usage") or {})
                 if kind == "response.failed":
                     error = response.get("error") or {}
                     raise StreamFailed(f"{error.get('code')}: {error.get('message')}")

@@ -5,8 +5,8 @@ import importlib
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
@@ -24,6 +24,7 @@ from ratchet.providers import prices
 from ratchet.providers.chat import Chat
 from ratchet.providers.endpoints import Endpoint
 from ratchet.providers.messages import Messages
+from ratchet.providers.meter import Meter
 from ratchet.providers.responses import Responses
 from ratchet.providers.wire import Adapter, Draft, Json, StreamFailed
 
@@ -74,6 +75,8 @@ class Service:
         self.endpoint, self.model = endpoint, endpoint.model
         self._adapter = ADAPTERS[endpoint.protocol](endpoint, settings)
         self._window = settings.context_window
+        self._prices = settings.prices
+        self._last_usage = Usage()
 
     @property
     def context_window(self) -> int:
@@ -103,31 +106,47 @@ class Service:
             time.sleep(wait)
 
     def _attempt(self, body: bytes, budget: Budget, emit: Emit) -> Assistant:
-        sdk, began = load_sdk(self._adapter.sdk), time.monotonic()
-        allowed = max(0.1, min(REPLY_SECONDS, budget.seconds_left))
+        began = time.monotonic()
         draft = Draft(lambda text: emit(TextDelta(text)))
+        meter = Meter(budget, self._priced, request_bytes=len(body), previous=self._last_usage)
+        meter.charge(draft)
+        try:
+            with closing(self._events(body, budget, lambda: meter.charge_if_due(draft))) as events:
+                self._adapter.read(events, draft)
+        except BaseException as error:
+            if draft.received or draft.usage.tokens or _may_be_billed(error):
+                meter.charge(draft)
+            else:
+                meter.refund()
+            raise
+        meter.charge(draft)
+        if not draft.complete:
+            raise StreamFailed("The reply ended early.")
+        self._last_usage = meter.charged
+        reply = draft.reply()
+        emit(Replied(self.model, reply.text, meter.charged, budget.total, time.monotonic() - began))
+        return reply
+
+    def _priced(self, usage: Usage) -> Usage:
+        return prices.priced(usage, self.endpoint, self._prices)
+
+    def _events(self, body: bytes, budget: Budget, progress: Callable[[], None]) -> Generator[Json, None, None]:
+        allowed = max(0.1, min(REPLY_SECONDS, budget.seconds_left))
+        deadline = time.monotonic() + allowed
         # The typed methods walk the whole history and build a model for each chunk; `post` does neither.
-        stream = self.client.post(
+        with self.client.post(
             self._adapter.path,
             content=body,
             cast_to=object,
             options={"timeout": min(IDLE_SECONDS, allowed), "security": {"bearer_auth": True}},
             stream=True,
-            stream_cls=sdk.Stream[object],
-        )
-        try:
-            self._adapter.read(_until(began + allowed, stream), draft)
-        finally:
-            stream.close()
-            written = sum(map(len, draft.text)) + sum(len(call.arguments) for call in draft.calls)
-            counted = draft.usage or Usage(len(body) // 4, written // 4)  # caps must hold without a report too
-            usage = prices.priced(counted, self.model, self.endpoint.price_list)
-            budget.charge(usage)
-        if not draft.complete:
-            raise StreamFailed("The reply ended early.")
-        reply = draft.reply()
-        emit(Replied(self.model, reply.text, usage, budget.total, time.monotonic() - began))
-        return reply
+            stream_cls=load_sdk(self._adapter.sdk).Stream[object],
+        ) as stream:
+            for event in stream:
+                if time.monotonic() > deadline:
+                    raise TimeoutError("The reply took too long.")
+                yield event
+                progress()
 
     def _diagnose(self, error: Exception) -> tuple[str, float]:
         """Why an attempt failed and how long the service asks us to wait. Raises if trying again cannot help."""
@@ -145,8 +164,9 @@ class Service:
         return reason, float(asked) if re.fullmatch(r"\d+(\.\d+)?", asked) else 0
 
 
-def _until(deadline: float, events: Iterable[Json]) -> Iterator[Json]:
-    for event in events:
-        if time.monotonic() > deadline:
-            raise StreamFailed("The reply took too long.")
-        yield event
+def _may_be_billed(error: BaseException) -> bool:
+    """Before any output: a service does not bill what it turned down or never got, but may bill what we gave up on."""
+    import httpx2
+
+    gave_up = (TimeoutError, httpx2.ReadTimeout)
+    return not isinstance(error, Exception) or isinstance(error, gave_up) or isinstance(error.__cause__, gave_up)

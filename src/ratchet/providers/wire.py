@@ -30,12 +30,14 @@ class Draft:
     text: list[str] = field(default_factory=list)
     calls: list[ToolCall] = field(default_factory=list)
     reasoning: Reasoning | None = None
-    usage: Usage | None = None
+    usage: Usage = field(default_factory=Usage)
+    received: int = 0  # characters of output so far: text, thoughts and arguments
     complete: bool = False
     cut_off: bool = False
 
     def say(self, text: str) -> None:
         self.text.append(text)
+        self.received += len(text)
         self.show(text)
 
     def call(self, given_id: object, name: str, arguments: str) -> None:

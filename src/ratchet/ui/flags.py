@@ -45,7 +45,7 @@ def model(parser: argparse.ArgumentParser) -> None:
 def limits(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("limits").add_argument
     add("--max-steps", metavar="N", type=whole, help="replies of the model")
-    add("--max-cost", metavar="USD", type=positive, help="money; a million tokens of unknown price count as $1")
+    add("--max-cost", metavar="USD", type=positive, help="money; a hosted model of unknown price counts as a dear one")
     add("--max-minutes", metavar="N", type=positive, help="wall-clock time")
     add("--max-tokens", metavar="N", type=whole, help="input and output tokens")
 
