@@ -1,0 +1,6 @@
+"""Runs a project's own test command and says what each test did. Nothing outside this package knows any runner."""
+
+from ratchet.runners.command import readable, run
+from ratchet.runners.results import Report, Result, State, TestId
+
+__all__ = ["Report", "Result", "State", "TestId", "readable", "run"]

@@ -1,0 +1,45 @@
+"""Puts the probes where a command can reach them, and makes the environment that leads each runner to its probe."""
+
+import json
+import os
+import shlex
+import shutil
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from ratchet.runners.results import TestId
+
+PROBES = Path(__file__).parent / "probes"
+
+
+def install(scratch: Path, root: Path, env: Mapping[str, str], only: Collection[TestId]) -> dict[str, str]:
+    """Returns the variables to set for the command."""
+    shutil.copytree(PROBES / "python", scratch / "python", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(PROBES / "shell", scratch / "shell")
+    # Coverage tools leave out whatever lies in a node_modules.
+    shutil.copytree(PROBES / "node", scratch / "node_modules")
+    for name in ("bin", "logs"):
+        (scratch / name).mkdir()
+    for script in (scratch / "shell").iterdir():
+        script.chmod(0o755)
+    if only and all(test.file for test in only):
+        (scratch / "only.json").write_text(json.dumps(sorted({str(root / test.file) for test in only})))
+
+    preload = json.dumps(str(scratch / "node_modules/preload.cjs"), ensure_ascii=False)
+    # A pytest that the probe does reach drops these. One that it cannot reach, as under `python -I`, still reports.
+    fallback = [f"--rootdir={root}", f"--junitxml={scratch}/logs/pytest.xml", "-o", "junit_family=xunit1"]
+    fallback += ["--continue-on-collection-errors", "--maxfail=0"]
+    added = {
+        "RATCHET_PROBE": str(scratch),
+        "RATCHET_PROBE_NODE": f"--require {preload}",
+        "RATCHET_PROBE_PYTEST": shlex.join(fallback),
+    }
+    return added | {
+        "PYTHONPATH": _joined(os.pathsep, str(scratch / "python"), env.get("PYTHONPATH")),
+        "NODE_OPTIONS": _joined(" ", added["RATCHET_PROBE_NODE"], env.get("NODE_OPTIONS")),
+        "PYTEST_ADDOPTS": _joined(" ", added["RATCHET_PROBE_PYTEST"], env.get("PYTEST_ADDOPTS")),
+    }
+
+
+def _joined(separator: str, ours: str, theirs: str | None) -> str:
+    return separator.join(filter(None, (ours, theirs)))

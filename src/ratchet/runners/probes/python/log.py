@@ -1,0 +1,74 @@
+"""The log of one run of a runner. While it is open, whatever the tests start sees no probe."""
+
+# mypy: ignore-errors
+import os
+import time
+from json import dumps
+
+SCRATCH = ""  # set by the loader
+MAX_TEXT = 20000
+# Tests replace these, with a frozen clock or a fake file system.
+_now = time.time
+_open = os.open
+_write = os.write
+_close = os.close
+_getpid = os.getpid
+
+
+def unclaimed():
+    """False inside a run, in this process or in any that it started."""
+    return not Log.current and os.environ.get("RATCHET_PROBE") == SCRATCH
+
+
+class Log:
+    current = None
+
+    def __init__(self, runner):
+        Log.current = self
+        self.process = _getpid()
+        self.path = os.path.join(SCRATCH, "logs", f"{_now() * 1000:015.0f}-{self.process}.events")
+        while os.path.exists(self.path):
+            self.path = self.path.replace(".events", "x.events")
+        self.hidden = _hide_probes()
+        self.write("start", runner=runner)
+
+    def write(self, kind, **fields):
+        if _getpid() != self.process:  # a fork
+            return
+        line = dumps(dict(type=kind, **{name: _bounded(value) for name, value in fields.items()}), ensure_ascii=False)
+        # Opened each time, because tests may close every descriptor or count them.
+        descriptor = _open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        try:
+            _write(descriptor, line.encode("utf-8", "replace") + b"\n")
+        finally:
+            _close(descriptor)
+
+    def close(self, finished=True, **fields):
+        if finished:
+            self.write("end", **fields)
+        os.environ.update(self.hidden)
+        Log.current = None
+
+
+def _bounded(value):
+    if isinstance(value, str) and len(value) > MAX_TEXT:
+        return value[: MAX_TEXT // 2] + "\n...\n" + value[-MAX_TEXT // 2 :]
+    return value
+
+
+def _hide_probes():
+    """Take Ratchet's additions out of the environment. Returns the values to put back."""
+    additions = [
+        ("PATH", os.path.join(SCRATCH, "bin"), os.pathsep),
+        ("PYTHONPATH", os.path.join(SCRATCH, "python"), os.pathsep),
+        ("NODE_OPTIONS", os.environ.get("RATCHET_PROBE_NODE"), " "),
+        ("PYTEST_ADDOPTS", os.environ.get("RATCHET_PROBE_PYTEST"), " "),
+    ]
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("RATCHET_PROBE")}
+    for name, part, separator in additions:
+        if part and part in os.environ.get(name, ""):
+            hidden[name] = os.environ.pop(name)
+            rest = (separator + hidden[name] + separator).replace(separator + part + separator, separator)[1:-1]
+            if rest:
+                os.environ[name] = rest
+    return hidden

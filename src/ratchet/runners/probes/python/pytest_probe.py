@@ -1,0 +1,238 @@
+"""pytest 6 and newer, with or without xdist."""
+
+# mypy: ignore-errors
+import inspect
+import json
+import os
+import re
+import traceback
+
+import _ratchet_log as log
+from pluggy import HookimplMarker
+
+hook = HookimplMarker("pytest")
+# Run everything, once, and rewrite no expected value.
+OPTIONS = {
+    "maxfail": 0,
+    "continue_on_collection_errors": True,
+    "stepwise": False,
+    "looponfail": False,
+    "update_snapshots": False,
+    "snapshot_update": False,
+}
+USAGE_ERROR = 4
+
+
+def attach(config_module, in_worker):
+    original = config_module.get_config
+
+    def get_config(*args, **kwargs):
+        nonlocal in_worker
+        config = original(*args, **kwargs)
+        if in_worker:
+            in_worker = False  # any later configuration is a test's own
+            config.pluginmanager.register(Describer(), "ratchet-describer")
+        elif log.unclaimed():
+            config.pluginmanager.register(Describer(), "ratchet-describer")
+            config.pluginmanager.register(Recorder(), "ratchet-recorder")
+        return config
+
+    config_module.get_config = get_config
+
+
+def wanted_files():
+    path = os.path.join(log.SCRATCH, "only.json")
+    if not os.path.exists(path):
+        return None
+    with open(path, encoding="utf-8") as file:
+        return set(json.load(file))
+
+
+def path_of(node):
+    return str(getattr(node, "path", None) or node.fspath)
+
+
+def split_case(names):
+    name, _, case = names[-1].partition("[")
+    return {"names": [*names[:-1], name], "case": case[:-1]}
+
+
+def describe(item):
+    import pytest
+
+    names = []
+    for node in item.listchain():
+        if isinstance(node, (pytest.File, pytest.Session)) and node is not item:
+            names = []
+        elif node.name != "()":
+            names.append(node.name)
+    is_function = isinstance(item, pytest.Function)
+    facts = dict(split_case(names), file=path_of(item), is_example=not is_function)
+    if is_function:
+        code = getattr(inspect.unwrap(item.obj), "__code__", None)
+        # Under another name, the code is a decorator's and not the test's.
+        if code and code.co_name == facts["names"][-1]:
+            facts["defined_in"] = code.co_filename
+    return facts
+
+
+class Describer:
+    """Runs where the tests do. What it adds to a report travels with it from an xdist worker."""
+
+    def __init__(self):
+        self.wanted = wanted_files()
+
+    @hook(hookwrapper=True)
+    def pytest_cmdline_main(self, config):
+        for name, value in OPTIONS.items():
+            if hasattr(config.option, name):
+                setattr(config.option, name, value)
+        yield
+
+    @hook(trylast=True)
+    def pytest_collection_modifyitems(self, items):
+        if self.wanted:
+            items[:] = [item for item in items if path_of(item) in self.wanted]
+
+    @hook(hookwrapper=True)
+    def pytest_make_collect_report(self, collector):
+        outcome = yield
+        if outcome.excinfo or outcome.get_result().passed:
+            return
+        path = path_of(collector)
+        facts = {"file": path}
+        if os.path.basename(path) == "__init__.py":
+            facts["blocks"] = os.path.dirname(path)
+        elif os.path.isdir(path):
+            conftest = os.path.join(path, "conftest.py")
+            facts = {"file": conftest if os.path.exists(conftest) else path, "blocks": path}
+        outcome.get_result().ratchet = facts
+
+    @hook(hookwrapper=True)
+    def pytest_runtest_makereport(self, item, call):
+        outcome = yield
+        if call.when == "setup" and not outcome.excinfo:
+            outcome.get_result().ratchet = describe(item)
+
+
+class Recorder:
+    """Runs in the process that was started, and sees every report."""
+
+    def __init__(self):
+        self.log = log.Log("pytest")
+        self.running = {}
+        self.root = ""
+        self.failed = False
+        self.interrupted = False
+        self.ending = {"idle": True}
+        self.narrowed = bool(wanted_files())
+
+    @hook(hookwrapper=True)
+    def pytest_cmdline_parse(self):
+        outcome = yield
+        if not outcome.excinfo:
+            return
+        error = outcome.excinfo[1]
+        if type(error).__name__ == "UsageError":
+            self.log.close(refusal=usage_problem(error))
+        else:
+            self.record_set_up_failure(error)
+            self.log.close()
+
+    def record_set_up_failure(self, error):
+        """A conftest.py or a plugin could not be imported, so nothing will run."""
+        file = ""
+        if type(error).__name__ == "ConftestImportFailure":
+            file = str(error.path)
+            error = error.__cause__ or error.__context__ or error
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not is_machinery(frame.filename)]
+        summary = traceback.format_exception_only(type(error), error)
+        detail = "".join(traceback.format_list(frames) + summary)
+        self.log.write("test", state="failed", file=file, detail=detail, error=summary[-1], blocks="")
+
+    @hook(hookwrapper=True)
+    def pytest_cmdline_main(self, config):
+        self.root = str(getattr(config, "rootpath", None) or config.rootdir)
+        outcome = yield
+        if outcome.excinfo and outcome.excinfo[0].__name__ == "UsageError":
+            self.log.close(refusal=usage_problem(outcome.excinfo[1]))
+        else:
+            self.log.close(finished=not (self.interrupted or outcome.excinfo), **self.ending)
+
+    @hook(optionalhook=True)
+    def pytest_xdist_newgateway(self, gateway):
+        folder = os.path.join(log.SCRATCH, "python")
+        with open(os.path.join(folder, "loader.py"), encoding="utf-8") as file:
+            source = f"{file.read()}\nstart({folder!r}, in_worker=True)"
+        gateway.remote_exec(f"exec(compile({source!r}, '<ratchet loader>', 'exec'), {{}})").waitclose()
+
+    def pytest_keyboard_interrupt(self):
+        self.interrupted = True
+
+    def pytest_internalerror(self):
+        self.interrupted = True
+
+    @hook(trylast=True)
+    def pytest_sessionfinish(self, session, exitstatus):
+        self.ending = {"idle": bool(session.config.option.collectonly)}
+        if self.failed or self.interrupted:
+            return
+        if exitstatus == USAGE_ERROR:
+            self.ending = {"refusal": "pytest did not find a file or test that the command names"}
+        elif self.narrowed:  # too few tests or too little coverage must not stop the rest of the command
+            session.exitstatus = 0
+
+    def pytest_collectreport(self, report):
+        if not report.passed:
+            facts = getattr(report, "ratchet", None) or self.facts_from_id(report.nodeid)
+            self.record(dict(facts, **verdict(report)))
+
+    def pytest_runtest_logreport(self, report):
+        key = (report.nodeid, getattr(report, "node", None))
+        if report.when == "setup" or key not in self.running:  # a plugin that reruns a failure starts afresh
+            facts = getattr(report, "ratchet", None) or self.facts_from_id(report.nodeid)
+            self.running[key] = dict(facts, state="passed", seconds=0)
+        test = self.running[key]
+        test["seconds"] += getattr(report, "duration", 0)
+        is_subtest = hasattr(report, "context")
+        if report.outcome == "rerun":
+            test["state"] = "rerun"
+        elif test["state"] != "failed" and (report.failed or (report.skipped and not is_subtest)):
+            test.update(verdict(report))
+        if report.when not in ("setup", "call"):  # the teardown, or the crash of a worker
+            del self.running[key]
+            if test["state"] != "rerun":
+                self.record(test)
+
+    def record(self, test):
+        self.failed = self.failed or test["state"] == "failed"
+        self.log.write("test", **test)
+
+    def facts_from_id(self, node_id):
+        location, bracket, case = node_id.partition("[")
+        file, *names = location.split("::")
+        facts = {"file": os.path.join(self.root, file)}
+        if names:
+            facts.update(split_case([*names[:-1], names[-1] + bracket + case]))
+        return facts
+
+
+def verdict(report):
+    if report.skipped:
+        if hasattr(report, "wasxfail"):
+            return {"state": "skipped", "detail": f"expected to fail. {report.wasxfail}"}
+        reason = report.longrepr[-1] if isinstance(report.longrepr, (tuple, list)) else report.longrepr
+        return {"state": "skipped", "detail": re.sub(r"^Skipped: ", "", str(reason))}
+    detail = report.longreprtext
+    crash = getattr(report.longrepr, "reprcrash", None)
+    errors = re.findall(r"^E {3}(\w.*)", detail, re.MULTILINE) or [""]
+    return {"state": "failed", "detail": detail, "error": crash.message if crash else errors[-1]}
+
+
+def usage_problem(error):
+    found = re.search(r"error: (.*)", str(error))
+    return "pytest: " + (found.group(1) if found else str(error))
+
+
+def is_machinery(file):
+    return file.startswith("<") or re.search(r"/(_pytest|pluggy|importlib)/", file)

@@ -1,0 +1,103 @@
+"""What a test run said, in the same terms for every runner."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Literal
+
+from ratchet.core.text import clip, printable, some
+from ratchet.notebook.records import Counts
+from ratchet.safety.process import Finished
+
+State = Literal["passed", "failed", "skipped"]
+EXPLAINED = 4
+
+
+@dataclass(frozen=True, order=True)
+class TestId:
+    """The same from run to run."""
+
+    __test__ = False
+
+    file: str  # relative to the project; "" if the runner cannot say
+    names: tuple[str, ...]  # outermost first; () for a file or package that could not load
+    case: str = ""  # a parameter id, or an ordinal such as "#2" for a repeated name
+    unit: str = ""  # a Go package, Cargo target or JUnit suite
+
+    def __str__(self) -> str:
+        text = "::".join(filter(None, (self.file or self.unit, *self.names))) or "the test suite"
+        if self.case:
+            text += f"[{self.case}]"
+        return printable(text)
+
+
+@dataclass(frozen=True)
+class Result:
+    state: State
+    detail: str = ""  # the failure, or the reason for a skip
+    seconds: float = 0
+    defined_in: str = ""  # the file that holds an inherited test's body, if another
+    is_example: bool = False  # a doctest, or any test made from a file that is not a test file
+    only_missing: bool = False  # it failed only because a name could not be imported or compiled
+    missing_module: str = ""  # the top-level module or package that could not be found
+
+
+@dataclass(frozen=True)
+class Report:
+    process: Finished
+    results: Mapping[TestId, Result]
+    runners: tuple[str, ...] = ()
+    coarse: bool = False  # only an exit code is known, and `results` holds one test for the whole command
+    interruption: str | None = None  # why a runner did not start or finish
+    # Load failures that stop more than their own file or unit, each with the folder that it stops ("" for all).
+    blocked_folders: Mapping[TestId, str] = field(default_factory=dict)
+
+    def having(self, state: State) -> list[TestId]:
+        return [test for test, result in self.results.items() if result.state == state]
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(**Counter[str](result.state for result in self.results.values()))
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the results cannot be believed, as a phrase that follows "the test command"."""
+        if self.process.timed_out:
+            return "did not end within the time limit"
+        return self.interruption
+
+    @property
+    def tail(self) -> str:
+        return printable(self.process.output)[-2500:].strip()
+
+    def load_failure(self, test: TestId) -> TestId | None:
+        """The failed file, package or shared set-up that kept this test from reporting."""
+        if test.names and test in self.results:
+            return None
+        own = [TestId(test.file, (), unit=test.unit), TestId(test.file, ()), TestId("", (), unit=test.unit)]
+        for entry in own:
+            if (entry.file or entry.unit) and entry in self.results and self.results[entry].state == "failed":
+                return entry
+        for entry, folder in self.blocked_folders.items():
+            if PurePosixPath(test.file).is_relative_to(folder):
+                return entry
+        return None
+
+    def explain(self, tests: Iterable[TestId]) -> str:
+        tests = list(tests)
+        paragraphs = [f"{test}\n{clip(self._detail(test), 1500)}" for test in tests[:EXPLAINED]]
+        if rest := tests[EXPLAINED:]:
+            paragraphs.append(f"Also: {some([str(test) for test in rest], 20)}")
+        return "\n\n".join(paragraphs)
+
+    def _detail(self, test: TestId) -> str:
+        if result := self.results.get(test):
+            if result.state == "skipped" and result.detail:
+                return f"skipped: {result.detail}"
+            return result.detail or result.state
+        if cause := self.load_failure(test):
+            return f"never ran, because {cause} failed:\n{self.results[cause].detail}"
+        if self.coarse:
+            return f"never reported. The command printed:\n{self.tail}"
+        return "never reported"
