@@ -1,0 +1,66 @@
+"""What Ratchet never commits, whoever wrote it. Each problem is a sentence that names the file, and no secret."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ratchet.safety import key_shapes
+from ratchet.safety.git import Git, nul_separated
+from ratchet.safety.secrets import Secrets
+
+MAX_FILE = 1_000_000
+_CONFLICT_MARKER = re.compile(r"^(<{7}|>{7}) ", re.M)
+
+
+def problems(root: Path, names: Sequence[str], secrets: Secrets) -> list[str]:
+    """Why these files, as they stand in the working tree, must not be committed. What HEAD has already is no fault."""
+    git = Git(root)
+    links = [name for name in names if (root / name).resolve() != root.resolve() / name]
+    hidden = ignored(git, [name for name in names if name not in links])
+    found = [f"{name} is a link, or lies behind one." for name in links]
+    found += [f"{name} is ignored by git." for name in hidden]
+    for name in names:
+        if name in links or name in hidden or not (root / name).is_file():
+            continue
+        committed = git.attempt("cat-file", "--filters", f"HEAD:./{name}").stdout
+        if (root / name).stat().st_size > MAX_FILE >= len(committed):
+            found.append(f"{name} is over {MAX_FILE:,} bytes.")
+        else:
+            found += content_problems(name, committed, (root / name).read_bytes(), secrets)
+    return found
+
+
+def content_problems(name: str, old: bytes, new: bytes, secrets: Secrets) -> list[str]:
+    """The secrets and conflict markers that `new` adds to `old`."""
+    before = _text(old)
+    after = _text(new)
+    old_lines = set(before.splitlines())
+    added = "\n".join(line for line in after.splitlines() if line not in old_lines)
+    kinds = key_shapes.find(added) | dict.fromkeys(secrets.found_in(after), "a value from the environment")
+    found = []
+    if secret := next((secret for secret in kinds if secret not in before), None):
+        line = after.count("\n", 0, after.find(secret.partition("\n")[0])) + 1
+        found.append(f"{name}, line {line}, holds a secret ({kinds[secret]}).")
+    if _CONFLICT_MARKER.search(added):
+        found.append(f"{name} holds conflict markers.")
+    return found
+
+
+def ignored(git: Git, names: Sequence[str]) -> list[str]:
+    """Those that `git add` would refuse, whether or not they exist. A tracked file is never ignored."""
+    asked = nul_separated(f"./{name}" for name in names)  # the dot keeps a leading colon from being read as magic
+    listed = git.using(GIT_LITERAL_PATHSPECS="0").attempt("check-ignore", "-z", "--stdin", stdin=asked).stdout
+    answers = {answer + b"\0" for answer in listed.split(b"\0")}
+    return [name for name in names if nul_separated([f"./{name}"]) in answers]
+
+
+def filtered(git: Git, names: Sequence[str]) -> dict[str, str]:
+    """Those that git stores through a filter, such as git-crypt's, each with the filter's name."""
+    fields = git("check-attr", "-z", "--stdin", "filter", stdin=nul_separated(names)).split("\0")[:-1]
+    filters = zip(fields[::3], fields[2::3], strict=True)
+    return {name: value for name, value in filters if value not in ("unspecified", "unset", "set")}
+
+
+def _text(data: bytes) -> str:
+    """Without its NULs, UTF-16 reads as text too."""
+    return data.replace(b"\0", b"").decode("utf-8-sig", errors="replace")
