@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from ratchet.runners import events, exit_code, installation, junit, untrusted
+from ratchet.runners import cargo, events, exit_code, go, installation, junit, tap, untrusted
 from ratchet.runners.results import Report, Result, TestId
 from ratchet.runners.tally import Tally
 from ratchet.safety.process import Finished
 
 PLACEHOLDER = "{junit}"
 Execute = Callable[[str, Mapping[str, str]], Finished]
-LOG_READERS: dict[str, Callable[[str, Tally], None]] = {".events": events.read}
+LOG_READERS: dict[str, Callable[[str, Tally], None]] = {".events": events.read, ".go": go.read, ".cargo": cargo.read}
 # Options that do nothing but ask for the report.
 _REPORT_OPTIONS = re.compile(
     r"\s--test-reporter[= ]junit\s+--test-reporter-destination[= ]\{junit\}"
@@ -63,6 +63,8 @@ def run(
     if PLACEHOLDER not in command or not tally.runners:
         for path in junit.build_reports(written, began):
             junit.read(untrusted.read_bytes(path), tally)
+    if not tally.runners:
+        tap.read(untrusted.read_text(scratch / "output"), tally)
     return _conclude(process, tally, report_promised=PLACEHOLDER in command)
 
 

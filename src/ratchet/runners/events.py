@@ -10,7 +10,7 @@ from ratchet.runners.tally import Tally
 
 
 class Start(msgspec.Struct, tag="start"):
-    runner: Literal["pytest", "unittest", "node:test", "Jest", "Vitest", "Mocha", "uvu"]
+    runner: Literal["pytest", "unittest", "node:test", "Jest", "Vitest", "Mocha", "AVA", "tape"]
 
 
 class Outcome(msgspec.Struct, tag="test"):
@@ -27,12 +27,16 @@ class Outcome(msgspec.Struct, tag="test"):
     blocks: str | None = None
 
 
+class Crash(Outcome, tag="crash"):
+    """An error that may be about to end the process. It counts only as the last line of a log."""
+
+
 class End(msgspec.Struct, tag="end"):
     refusal: str = ""  # why the runner would not start
     idle: bool = False  # it was asked for something other than a test run, such as its version
 
 
-_DECODER = msgspec.json.Decoder(Start | Outcome | End)
+_DECODER = msgspec.json.Decoder(Start | Outcome | Crash | End)
 
 
 def read(log: str, tally: Tally) -> None:
@@ -40,6 +44,9 @@ def read(log: str, tally: Tally) -> None:
     if not events or not isinstance(events[0], Start):
         return
     runner = events[0].runner
+    if isinstance(events[-1], Crash) and not any(isinstance(event, End) for event in events):
+        _add(events[-1], tally)
+        events.append(End())
     end = next((event for event in events if isinstance(event, End)), None)
     if end is None:
         tally.cut_short(runner)
@@ -49,13 +56,13 @@ def read(log: str, tally: Tally) -> None:
         tally.interrupt(f"could not start: {one_line(end.refusal)}")
     tally.saw(runner)
     for event in events:
-        if isinstance(event, Outcome):
+        if type(event) is Outcome:
             _add(event, tally)
 
 
-def _decode(line: str) -> Start | Outcome | End | None:
+def _decode(line: str) -> Start | Outcome | Crash | End | None:
     try:
-        event: Start | Outcome | End = _DECODER.decode(line)
+        event: Start | Outcome | Crash | End = _DECODER.decode(line)
     except (msgspec.DecodeError, RecursionError):
         return None
     return event

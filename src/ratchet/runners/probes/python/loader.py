@@ -65,3 +65,7 @@ def start(folder, in_worker=False):
         return load(folder, name)
 
     watcher.after("_pytest.config", lambda module: probe("pytest_probe").attach(module, in_worker))
+    watcher.after("unittest", lambda module: probe("unittest_probe").attach(module))
+    watcher.after("django.core.management", lambda module: probe("unittest_probe").attach_django_command())
+    watcher.after("django.test.runner", lambda module: probe("unittest_probe").attach_django(module))
+    watcher.after("twisted.trial.reporter", lambda module: probe("unittest_probe").attach_trial(module))

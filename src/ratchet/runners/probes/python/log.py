@@ -1,12 +1,16 @@
 """The log of one run of a runner. While it is open, whatever the tests start sees no probe."""
 
 # mypy: ignore-errors
+import inspect
 import os
+import re
 import time
+import traceback
 from json import dumps
 
 SCRATCH = ""  # set by the loader
 MAX_TEXT = 20000
+MACHINERY = re.compile(r"^<|/(_pytest|pluggy|importlib|unittest)/")
 # Tests replace these, with a frozen clock or a fake file system.
 _now = time.time
 _open = os.open
@@ -20,11 +24,27 @@ def unclaimed():
     return not Log.current and os.environ.get("RATCHET_PROBE") == SCRATCH
 
 
+def failure(error):
+    """The fields of a test that this exception ended."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own_frames = [frame for frame in frames if not MACHINERY.search(frame.filename)]
+    summary = traceback.format_exception_only(type(error), error)
+    return {"state": "failed", "detail": "".join(traceback.format_list(own_frames) + summary), "error": summary[-1]}
+
+
+def source_file(function, name):
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    # Under another name, the code is a decorator's and not the test's.
+    return code.co_filename if code and code.co_name == name else ""
+
+
 class Log:
     current = None
+    ever_opened = False
 
     def __init__(self, runner):
         Log.current = self
+        Log.ever_opened = True
         self.process = _getpid()
         self.path = os.path.join(SCRATCH, "logs", f"{_now() * 1000:015.0f}-{self.process}.events")
         while os.path.exists(self.path):

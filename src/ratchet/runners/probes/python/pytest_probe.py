@@ -1,11 +1,9 @@
 """pytest 6 and newer, with or without xdist."""
 
 # mypy: ignore-errors
-import inspect
 import json
 import os
 import re
-import traceback
 
 import _ratchet_log as log
 from pluggy import HookimplMarker
@@ -69,10 +67,7 @@ def describe(item):
     is_function = isinstance(item, pytest.Function)
     facts = dict(split_case(names), file=path_of(item), is_example=not is_function)
     if is_function:
-        code = getattr(inspect.unwrap(item.obj), "__code__", None)
-        # Under another name, the code is a decorator's and not the test's.
-        if code and code.co_name == facts["names"][-1]:
-            facts["defined_in"] = code.co_filename
+        facts["defined_in"] = log.source_file(item.obj, facts["names"][-1])
     return facts
 
 
@@ -145,10 +140,7 @@ class Recorder:
         if type(error).__name__ == "ConftestImportFailure":
             file = str(error.path)
             error = error.__cause__ or error.__context__ or error
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not is_machinery(frame.filename)]
-        summary = traceback.format_exception_only(type(error), error)
-        detail = "".join(traceback.format_list(frames) + summary)
-        self.log.write("test", state="failed", file=file, detail=detail, error=summary[-1], blocks="")
+        self.log.write("test", file=file, blocks="", **log.failure(error))
 
     @hook(hookwrapper=True)
     def pytest_cmdline_main(self, config):
@@ -232,7 +224,3 @@ def verdict(report):
 def usage_problem(error):
     found = re.search(r"error: (.*)", str(error))
     return "pytest: " + (found.group(1) if found else str(error))
-
-
-def is_machinery(file):
-    return file.startswith("<") or re.search(r"/(_pytest|pluggy|importlib)/", file)

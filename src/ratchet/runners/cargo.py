@@ -1,0 +1,213 @@
+"""`cargo test`, as the shim logged it. Stable Rust has no format for machines, so this reads libtest's text."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+import msgspec
+
+from ratchet.core.text import one_line, printable
+from ratchet.runners.results import Result, TestId
+from ratchet.runners.tally import Tally
+
+_RUNNING = re.compile(r" +Running (?:(?:unittests )?(?P<source>\S.*\.rs) \((?P<path>.*)\)|`(?P<verbose>[^ `]*).*`)$")
+_DOC_TESTS = re.compile(r" +Doc-tests (\S+)$")
+_PLAN = re.compile(r"running (\d{1,9}) tests?$")
+_NAME = r"\S+(?: - [^\n]{0,300}?\(line \d+\))?"
+_TEST = re.compile(
+    rf"test (?P<name>{_NAME})(?: - (?:should panic|compile fail|compile))? \.\.\. (?P<word>ok|ignored.*)?"
+)
+_SUMMARY = re.compile(r"test result: \w+\. \d+ passed; ")
+_CAPTURED = re.compile(r"---- (.*) stdout ----$")
+_DOCTEST = re.compile(r"(\S+) - (.*?) ?\(line (\d{1,9})\)")
+_TARGET_FAILED = re.compile(r"error: (?:test|doctest|bench) failed")
+_COMPILE_ERROR = re.compile(
+    r"^error(?!: could not compile|: aborting|: Couldn't compile)(?:\[E\d+\])?: .*", re.MULTILINE
+)
+_FIRST_PLACE = re.compile(r"^error.*\n +--> (.*?):\d+:\d+$", re.MULTILINE)
+
+
+class Target(msgspec.Struct):
+    name: str
+    src_path: str
+
+
+class Artifact(msgspec.Struct):
+    target: Target
+    executable: str | None = None
+
+
+@dataclass
+class Program:
+    """One test executable, or the doctests of one crate."""
+
+    unit: str
+    crate_root: str
+    lines: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Run:
+    workspace: PurePosixPath = field(default_factory=PurePosixPath)
+    sources: set[str] = field(default_factory=set)
+    targets: dict[str, Target] = field(default_factory=dict)  # by the name of the executable
+    build: list[str] = field(default_factory=list)
+    programs: list[Program] = field(default_factory=list)
+    code: str | None = None
+
+    def take(self, line: str) -> None:
+        if line.startswith("@ratchet "):
+            self._take_note(line.removeprefix("@ratchet "))
+        elif program := self._program_begun_by(line):
+            self.programs.append(program)
+        elif self.programs:
+            self.programs[-1].lines.append(line)
+        elif line.startswith('{"reason":'):
+            self._take_artifact(line)
+        else:
+            self.build.append(line)
+
+    def _take_note(self, note: str) -> None:
+        kind, _, rest = note.partition(" ")
+        if kind == "workspace":
+            self.workspace = PurePosixPath(rest)
+        elif kind == "source":
+            self.sources.add(rest)
+        elif kind == "exit":
+            self.code = rest
+
+    def _take_artifact(self, line: str) -> None:
+        try:
+            artifact = msgspec.json.decode(line, type=Artifact)
+        except (msgspec.DecodeError, RecursionError):
+            return
+        self.targets[PurePosixPath(artifact.executable or artifact.target.name.replace("-", "_")).name] = (
+            artifact.target
+        )
+
+    def _program_begun_by(self, line: str) -> Program | None:
+        """Only for what this run built: a test may run another Cargo, whose lines look the same."""
+        if (docs := _DOC_TESTS.match(line)) and docs[1].replace("-", "_") in self.targets:
+            return Program(f"doctests of {docs[1]}", "")
+        running = _RUNNING.match(line)
+        if running and (target := self.targets.get(PurePosixPath(running["path"] or running["verbose"] or "").name)):
+            return Program(target.src_path, target.src_path)
+        return None
+
+    def file_of(self, names: tuple[str, ...], program: Program) -> str:
+        """The file of the innermost module that has one."""
+        folder = PurePosixPath(program.crate_root).parent
+        for depth in range(min(len(names) - 1, 50), 0, -1):
+            module = folder.joinpath(*(name.removeprefix("r#") for name in names[:depth]))
+            for candidate in (f"{module}.rs", f"{module}/mod.rs"):
+                if candidate in self.sources:
+                    return candidate
+        return program.crate_root
+
+
+@dataclass
+class Transcript:
+    """What libtest printed for one program. Tests can print between its lines, so failures come from its last list."""
+
+    started: dict[str, str] = field(default_factory=dict)  # each with "ok", "ignored, why" or ""
+    captured: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    failed: set[str] = field(default_factory=set)
+    plans: int = 0
+    summaries: int = 0
+    program_failed: bool = False
+
+    def read(self, lines: list[str]) -> None:
+        capturing: str | None = None
+        listed: list[str] | None = None
+        for line in lines:
+            if header := _CAPTURED.match(line):
+                capturing = header[1]
+                listed = None
+            elif line == "failures:":
+                listed = []
+            elif _SUMMARY.search(line) and (listed is not None or capturing is None):
+                self.summaries += 1
+                if self.summaries >= self.plans:  # else it sums up a run that a test started
+                    self.failed.update(listed or [])
+                self.program_failed = False
+                capturing = listed = None
+            elif listed is not None:
+                listed.append(line.strip())
+            elif capturing is not None:
+                self.captured[capturing].append(line)
+            else:
+                self._read_progress(line)
+
+    def _read_progress(self, line: str) -> None:
+        if _PLAN.match(line):
+            self.plans += 1
+        elif _TARGET_FAILED.search(line):
+            self.program_failed = True
+        for test in _TEST.finditer(line[-2000:]):
+            self.started[test["name"]] = test["word"] or ""
+
+
+def read(log: str, tally: Tally) -> None:
+    run = Run()
+    for line in printable(log).split("\n"):
+        run.take(line)
+    tally.saw("cargo test")
+    if run.code is None:
+        tally.cut_short("cargo test")
+    elif run.code != "0" and not run.programs:
+        _add_unbuilt(run, tally)
+    for program in run.programs:
+        _add_program(program, run, tally)
+
+
+def _add_unbuilt(run: Run, tally: Tally) -> None:
+    """One target that does not compile stops them all."""
+    output = "\n".join(run.build)
+    errors = _COMPILE_ERROR.findall(output)
+    if not re.search(r"^error: (could not compile|failed to run custom build)", output, re.MULTILINE):
+        tally.interrupt(f"could not start: {one_line(errors[0] if errors else output)}")
+        return
+    place = _FIRST_PLACE.search(output)
+    file = str(run.workspace / place[1]) if place else ""
+    detail = output[output.find(errors[0]) :] if errors else output
+    tally.add(TestId(file, ()), Result("failed", detail), errors, blocks="")
+
+
+def _add_program(program: Program, run: Run, tally: Tally) -> None:
+    transcript = Transcript()
+    transcript.read(program.lines)
+    output = "\n".join(program.lines)
+    finished = transcript.summaries >= transcript.plans
+    for name in sorted(transcript.started, key=_line_number):
+        if finished or transcript.started[name]:
+            _add_test(name, transcript, program, run, tally)
+    if transcript.program_failed and not (finished and transcript.failed):
+        tally.add(TestId("", (), unit=program.unit), Result("failed", output))
+    elif not finished:
+        tally.cut_short("cargo test")
+    elif not transcript.plans and program.crate_root:  # harness = false
+        tally.add(TestId(program.crate_root, ("main",), unit=program.unit), Result("passed"))
+
+
+def _add_test(name: str, transcript: Transcript, program: Program, run: Run, tally: Tally) -> None:
+    if doctest := _DOCTEST.match(name):
+        test = TestId(str(run.workspace / doctest[1]), (doctest[2] or "crate",), unit=program.unit)
+    else:
+        names = tuple(name.split("::"))
+        test = TestId(run.file_of(names, program), names, unit=program.unit)
+    word = transcript.started[name]
+    if name in transcript.failed:
+        detail = "\n".join(transcript.captured.get(name) or program.lines[-100:])
+        tally.add(test, Result("failed", detail, is_example=bool(doctest)), _COMPILE_ERROR.findall(detail))
+    elif word.startswith("ignored"):
+        reason = word.partition(", ")[2]
+        tally.add(test, Result("skipped", reason, is_example=bool(doctest)))
+    else:
+        tally.add(test, Result("passed", is_example=bool(doctest)))
+
+
+def _line_number(name: str) -> tuple[int, str]:
+    """Doctests of one item are told apart by their order in the file."""
+    doctest = _DOCTEST.match(name)
+    return (int(doctest[3]) if doctest else 0, name)
