@@ -27,7 +27,7 @@ def record(key="", **fields):
         OLD + "### #2 Wanted\nAuthor: someone\npriority:P1",
         OLD + "### Wanted\nPriority: high\n\n#### 1. A step\n\n### Expected\n\nText.\n",
         "<!--\n### Issue #N: Template\n-->\n### Issue #2: Wanted <!-- soon -->\nPriority: high <!-- or low -->\n",
-        "### Issue #2: Wanted\nPriority: high\n\n````\n```\n### Issue #3: Quoted\n````\n\nStatus: done\n",
+        "### Issue #2: Wanted\nPriority: high\n\n````\n```\n### Issue #3: Quoted\nStatus: done\n````\n",
         "### Issue #1: Old\nStatus: done\n\n```\nnever closed\n\n### Issue #2: Wanted\nPriority: high\n",
         "\ufeff### Issue #2: Wanted\r\nPriority: high\r\nStatus:\r\n",
         "### Issue #2: Wanted\rStatus: open\rPriority: high\r",

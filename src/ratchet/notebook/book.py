@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from ratchet.core.errors import RatchetError
 from ratchet.notebook import issues, journal, learnings, records, roadmap
+from ratchet.notebook.cards import Status
 from ratchet.notebook.markdown import line_number
 from ratchet.notebook.records import Record, TaskName
 
@@ -16,6 +17,7 @@ WRITTEN_BY_PEOPLE = (issues.PATH, roadmap.PATH)
 WRITTEN_BY_CYCLES = (journal.PATH, learnings.PATH, records.PATH, RUN_COUNT)
 PATHS = WRITTEN_BY_PEOPLE + WRITTEN_BY_CYCLES
 MAX_BYTES = dict.fromkeys(PATHS, 50_000_000) | dict.fromkeys(WRITTEN_BY_PEOPLE, 5_000_000)
+CLOSES: dict[str, Status] = {"fixed": "done", "already": "done", "wontfix": "wontfix"}
 Parsed = TypeVar("Parsed")
 
 
@@ -61,7 +63,8 @@ class Notebook:
 
     @property
     def items(self) -> list[roadmap.Item]:
-        return self._read(roadmap.PATH, roadmap.parse)
+        """Those that are done or can be taken. A parent shows only as the context of its open children."""
+        return [item for item in self._read(roadmap.PATH, roadmap.parse) if not item.waits]
 
     @property
     def entries(self) -> list[journal.Entry]:
@@ -81,15 +84,18 @@ class Notebook:
         return max([0, *counted, *(entry.run for entry in self.entries), *(record.run for record in self.records)])
 
     def warnings(self, with_journal: bool = True) -> list[str]:
+        """All text that Ratchet cannot place. `with_journal` adds flaws of the journal that change nothing it does."""
         found = [
             f"{path}, line {line_number(self._texts[path], stray.start())}, is not UTF-8 text, and may be misread."
             for path in WRITTEN_BY_PEOPLE
             if (stray := re.search("[\0\x1b\udc80-\udcff]", self._texts[path]))
         ]
         issues.parse(self._texts[issues.PATH], found.append)
+        roadmap.parse(self._texts[roadmap.PATH], found.append)
+        journal.parse(self._texts[journal.PATH], found.append)
         records.parse(self._texts[records.PATH], found.append)
         if with_journal:
-            journal.parse(self._texts[journal.PATH], found.append)
+            journal.repeats(self._texts[journal.PATH], found.append)
         return found
 
     def new_items(self, titles: Sequence[str]) -> list[str]:
@@ -130,7 +136,7 @@ class Notebook:
 
     def _accept(self, record: Record) -> None:
         resolution = record.resolution or "fixed"
-        status = {"fixed": "done", "already": "done", "wontfix": "wontfix"}.get(resolution)
+        status = CLOSES.get(resolution)
         label = {"already": "fixed", "split": "partial"}.get(resolution, resolution)
         self._answer(record, label, record.summary, status)
         if status and (item := self._item(record.task, done=False)):
@@ -145,7 +151,7 @@ class Notebook:
             heading = f"{record.title} (run {record.run})"
             self._texts[learnings.PATH] = learnings.add(self._texts[learnings.PATH], heading, record.learning)
 
-    def _answer(self, record: Record, label: str, reply: str, status: str | None) -> None:
+    def _answer(self, record: Record, label: str, reply: str, status: Status | None) -> None:
         """An issue that a person has reworded since is another task, and is left alone."""
         for issue in self.issues:
             if fingerprint("issue", issue.wording) in record.task.keys and issue.open == (status != "open"):

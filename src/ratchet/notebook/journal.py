@@ -6,42 +6,78 @@ from dataclasses import dataclass
 
 from ratchet.core.text import count, some
 from ratchet.notebook import markdown
-from ratchet.notebook.markdown import code, prose
+from ratchet.notebook.markdown import Heading, Page, code, prose
 from ratchet.notebook.records import Record
 
 PATH = "JOURNAL.md"
 _RUN = re.compile(r"run\s*#?(\d{1,9})\b|第\s*(\d{1,9})\s*次", re.I)
+_DAY = re.compile(r"day\s*#?(\d{1,9})\b|第\s*(\d{1,9})\s*天", re.I)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    r"\W*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+)?"
+    rf"(?:\d{{4}} ?[-/.年] ?\d|\d\d?[-/.]\d\d?[-/.]\d\d|{_MONTH} \d|\d\d?(?:st|nd|rd|th|\.)? {_MONTH})",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
 class Entry:
-    run: int
+    run: int  # `Day N` counts as run N; an entry headed by a date alone has 0
     title: str
     text: str  # with its heading
     start: int
     end: int
 
 
-def parse(text: str, warn: Callable[[str], None] = lambda message: None) -> list[Entry]:
-    found = [heading for heading in markdown.headings(markdown.outline(text)) if heading.level <= 2]
-    entries, seen = [], set()
+def parse(text: str, warn: Callable[[str], None] | None = None) -> list[Entry]:
+    page = Page(PATH, text, warn)
+    found = [heading for heading in markdown.headings(page.outlined) if heading.level <= 2 or _label(heading)]
+    entries = []
+    unplaced = []
     for heading, stop in zip(found, [*(one.start for one in found[1:]), len(text)], strict=False):
-        match = _RUN.match(heading.title)
-        run = int(match[1] or match[2]) if match else None
-        if heading.level == 2 and (run is None or run in seen):
-            problem = "does not begin `## Run N`" if run is None else f"repeats run {run}"
-            warn(f"{PATH}, line {markdown.line_number(text, heading.start)}: this heading {problem}.")
-        if match and run is not None:
-            seen.add(run)
-            whole, title = text[heading.start : stop], markdown.plain(heading.title[match.end() :]).lstrip(" :：—–-")
+        if not (label := _label(heading)):
+            if heading.level == 2:
+                unplaced.append(heading.start)
+            continue
+        run, title = label
+        if run or page.outlined[heading.end : stop].strip():  # a bare date only groups runs
+            whole = text[heading.start : stop]
             entries.append(Entry(run, title, markdown.plain(whole), heading.start, heading.start + len(whole.rstrip())))
+    if unplaced:
+        more = f" So it is with {count(len(unplaced) - 1, 'later heading')}." if unplaced[1:] else ""
+        page.doubt(unplaced[0], f"this heading names no run or day (`## Run N`), so cycles skip its text.{more}")
     return entries
+
+
+def _label(heading: Heading) -> tuple[int, str] | None:
+    """The run and title of a heading that starts an entry."""
+    title = markdown.plain(heading.title)
+    if match := _RUN.match(title) or _DAY.match(title):
+        rest = title[match.end() :]
+        if heading.level > 2 and rest.strip()[:1].isalpha():  # "### Run 2 of the benchmark"
+            return None
+        return int(match[1] or match[2]), rest.lstrip(" :：—–-")
+    if _DATE.match(title):
+        match = _RUN.search(title) or _DAY.search(title)
+        return int(match[1] or match[2]) if match else 0, title
+    return None
+
+
+def repeats(text: str, warn: Callable[[str], None]) -> None:
+    """Warn of each run that has two entries. A day may have several."""
+    page = Page(PATH, text, warn)
+    seen = set()
+    for entry in parse(text):
+        if _RUN.match(entry.text.lstrip("# ")):
+            if entry.run in seen:
+                page.doubt(entry.start, f"this heading repeats run {entry.run}.")
+            seen.add(entry.run)
 
 
 def add(text: str, record: Record) -> str:
     text = text or "# Journal\n"
-    entries = parse(text)
-    return markdown.insert(text, entries[0].start if entries else len(text), render(record))
+    starts = (heading.start for heading in markdown.headings(markdown.outline(text)) if _label(heading))
+    return markdown.insert(text, next(starts, len(text)), render(record))
 
 
 def annotate(text: str, run: int, label: str, note: str) -> str:

@@ -1,20 +1,59 @@
 """As much Markdown as the notebook needs: finding structure by position, and keeping prose from becoming structure."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from ratchet.core.text import one_line
 
 _OPENING = re.compile(r"^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,}|<!--)|(<!--)", re.M)
 _HEADING = re.compile(r"^ {0,3}(#{1,6})(?:[^\S\n]+|(?=[Ii]ssue|ISSUE))(.*)$", re.M)
+_UNDERLINED = re.compile(r"(?:\A|^ *\n) {0,3}(?![-*+] |#+ )([^\s>|<\0].*)\n {0,3}(={3,}|-{3,}) *$", re.M)
+_RULE = re.compile(r"\s*(?:-{3,}|\*{3,}|_{3,})\s*")
+MAX_DOUBTS = 10
+
+Span = tuple[int, int]
+Edit = tuple[Span, str]
 
 
 @dataclass(frozen=True)
 class Heading:
     level: int
     title: str
+    title_at: int
     start: int
-    end: int  # where its line ends
+    end: int  # where its last line ends
+
+
+class Page:
+    """A file's text with its outline, and a way to say what is unclear in it."""
+
+    def __init__(self, path: str, text: str, warn: Callable[[str], None] | None = None) -> None:
+        self.path = path
+        self.text = text
+        self.outlined = outline(text)
+        self._warn = warn
+        self._doubts = 0
+
+    def doubt(self, position: int, problem: str) -> None:
+        self._doubts += 1
+        if not self._warn or self._doubts > MAX_DOUBTS + 1:
+            return
+        if self._doubts > MAX_DOUBTS:
+            problem = "more is unclear here, and perhaps elsewhere."
+        self._warn(f"{self.path}, line {line_number(self.text, position)}: {problem}")
+
+    def lines(self, start: int, stop: int) -> Iterator[re.Match[str]]:
+        """The lines of the outline that are not blank."""
+        return re.compile(r"^[^\S\n]*\S.*", re.M).finditer(self.outlined, start, stop)
+
+    def next_line(self, position: int) -> int:
+        return self.outlined.find("\n", position) + 1 or len(self.outlined)
+
+    def excerpt(self, span: Span, edits: Iterable[Edit] = ()) -> str:
+        start, stop = span
+        inside = [((left - start, right - start), new) for (left, right), new in edits if start <= left <= stop]
+        return plain(edited(self.text[start:stop], inside))
 
 
 def outline(text: str) -> str:
@@ -43,14 +82,48 @@ def outline(text: str) -> str:
 
 
 def headings(outlined: str) -> list[Heading]:
-    return [
-        Heading(len(match[1]), re.sub(r"\s#+$", "", match[2].strip()).strip(), match.start(), match.end())
-        for match in _HEADING.finditer(outlined)
-    ]
+    found = []
+    for match in _HEADING.finditer(outlined):
+        title = re.sub(r"\s#+$", "", match[2].strip()).strip()
+        title_at = match.start(2) + match[2].find(title)
+        found.append(Heading(len(match[1]), title, title_at, start=match.start(), end=match.end()))
+    hashes_from = next((heading.start for heading in found if heading.level > 1), len(outlined))
+    for match in _UNDERLINED.finditer(outlined):
+        if _is_underline(match, among_hashes=match.start() > hashes_from):
+            level = 1 if match[2].startswith("=") else 2
+            start = outlined.rfind("\n", 0, match.start(1)) + 1
+            found.append(Heading(level, match[1].strip(), match.start(1), start=start, end=match.end()))
+    return sorted(found, key=lambda heading: heading.start)
+
+
+def _is_underline(match: re.Match[str], among_hashes: bool) -> bool:
+    """People also type `---` right below a paragraph, and mean a rule."""
+    title = match[1].strip()
+    if title.endswith((".", "。", ":")):
+        return False
+    if len(match[2]) > 3 and abs(len(match[2]) - len(title)) <= 3:
+        return True
+    is_field = re.match(r"\W*\w+[*_]*[:：]", title)
+    return not among_hashes and not is_field
+
+
+def is_rule(line: str) -> bool:
+    return bool(_RULE.fullmatch(line))
 
 
 def line_number(text: str, position: int) -> int:
-    return text.count("\n", 0, position) + 1
+    return len(re.findall(r"\r\n?|\n", text[:position])) + 1
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """The text with each span replaced. An edit inside an earlier one is dropped."""
+    pieces = []
+    position = 0
+    for (start, stop), new in sorted(edits):
+        if start >= position:
+            pieces += [text[position:start], new]
+            position = stop
+    return "".join(pieces) + text[position:]
 
 
 def plain(text: str) -> str:

@@ -1,59 +1,105 @@
 """ROADMAP.md: task-list lines, in order."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from ratchet.notebook import markdown
+from ratchet.notebook import cards, lists, markdown, sections, tables, words
+from ratchet.notebook.cards import Card
+from ratchet.notebook.markdown import Page
+from ratchet.notebook.sections import Scope, Section
 
 PATH = "ROADMAP.md"
 MAX_PROPOSED = 5
-_ITEM = re.compile(
-    r"^([^\S\n]*)(?:[-*+]|\d{1,9}[.)])[^\S\n]*\[([^\S\n]{0,2}|[^\S\n]?[xX✓✔][^\S\n]?)\](?!\()(.*\S.*)$", re.M
-)
+HOW = "An item looks like `- [ ] Title`."
 _PROPOSED = re.compile(r" \(proposed in run \d+\)$")
 
 
 @dataclass(frozen=True)
 class Item:
     title: str
-    detail: str  # the indented lines under it
+    detail: str  # the indented lines under it, then its parents
     done: bool
+    waits: bool  # for its children, or because a person set it aside
     proposed: bool  # by Ratchet rather than a person
-    box: tuple[int, int]
-    end: int  # of its first line
-
-    @property
-    def wording(self) -> str:
-        return " ".join(f"{self.title} {self.detail}".split())
+    wording: str  # what a person wrote
+    card: Card
 
 
-def parse(text: str) -> list[Item]:
-    outlined = markdown.outline(text)
-    matches = list(_ITEM.finditer(outlined))
-    items = []
-    for match, stop in zip(matches, [*(one.start() for one in matches[1:]), len(text)], strict=False):
-        under = re.compile(rf"(\s*\n[ \t]{{{len(match[1]) + 1},}}\S.*)*").match(outlined, match.end(), stop)
-        line = markdown.plain(match[3].strip())
-        title = _PROPOSED.sub("", line)
-        items.append(
-            Item(
-                title=title if title == line else markdown.unescaped(title),
-                detail=markdown.plain(text[match.end() : under.end()]) if under else "",
-                done=bool(match[2].strip()),
-                proposed=title != line,
-                box=match.span(2),
-                end=match.start(3) + len(match[3].rstrip()),
-            )
-        )
-    return items
+def parse(text: str, warn: Callable[[str], None] | None = None) -> list[Item]:
+    page = Page(PATH, text, warn)
+    seen: set[str] = set()
+    return [_item(page, card, seen) for card in _cards(page)]
+
+
+def _cards(page: Page) -> list[Card]:
+    """Where a person uses checkboxes, a plain bullet is a remark. Where they use none, it is an item."""
+    scoped = list(_scoped(sections.tree(page), Scope()))
+    listed = [lists.read(page, section.heading.end, section.stop, scope).cards for section, scope in scoped]
+    everything = (card for outermost in listed for top in outermost for card in top.walk())
+    uses_boxes = any(card.box and not _PROPOSED.search(card.title.text) for card in everything)
+    found: list[Card] = []
+    for (section, scope), outermost in zip(scoped, listed, strict=True):
+        remarks = []
+        for top in outermost:
+            if top.box or top.children:
+                found += [card for card in top.walk() if card.box]
+            elif not uses_boxes and not scope.aside:
+                found.append(top)
+            elif top.state == "open" and not scope.aside:
+                remarks.append(top)
+        if remarks:
+            page.doubt(remarks[0].start, f"this bullet has no box, so it is not taken. {HOW}")
+        if not scope.aside:
+            found += tables.read(page, section.heading.end, section.stop, scope)
+    if all(_PROPOSED.search(card.title.text) for card in found):
+        _check_prose(page, scoped)
+    return sorted(found, key=lambda card: card.start)
+
+
+def _scoped(section: Section, scope: Scope) -> Iterator[tuple[Section, Scope]]:
+    yield section, scope
+    for child in section.children:
+        yield from _scoped(child, child.scope(scope))
+
+
+def _check_prose(page: Page, scoped: list[tuple[Section, Scope]]) -> None:
+    """In a roadmap without items, a section of prose is probably meant as work."""
+    for section, scope in scoped:
+        if section.heading.level < 2 or scope.state != "open" or scope.aside or section.children:
+            continue
+        text = section.own_text(page)
+        is_empty_group = words.is_group(section.heading.title) and words.says_nothing(text)
+        if not is_empty_group and "(proposed in run" not in text:
+            page.doubt(section.heading.start, f"this section holds no item. {HOW}")
+            return
+
+
+def _item(page: Page, card: Card, seen: set[str]) -> Item:
+    status = card.fields.get("status")
+    if card.box and status and words.state(status.value) in ("open", None):
+        del card.fields["status"]  # the box is the status, and this line is only detail
+    card.fields.pop("priority", None)  # the order of the lines is the priority
+    cards.check(page, card)
+    line = markdown.plain(card.title.text)
+    title = _PROPOSED.sub("", line)
+    proposed = title != line
+    if proposed:
+        title = markdown.unescaped(title)
+    typed = card.cells or page.excerpt(card.body, cards.without_status(card))
+    return Item(
+        title=title,
+        detail=cards.with_context(page, card, markdown.plain(card.cells) or page.excerpt(card.body)),
+        done=card.state == "closed",
+        waits=card.state == "waiting" or (card.state == "open" and card.has_work_below),
+        proposed=proposed,
+        wording=cards.distinct(" ".join(f"{title} {typed}".split()), card, seen),
+        card=card,
+    )
 
 
 def mark(text: str, item: Item, done: bool, note: str = "") -> str:
-    start, end = item.box
-    return (
-        text[:start] + ("x" if done else " ") + text[end : item.end] + (f" ({note})" if note else "") + text[item.end :]
-    )
+    return cards.set_status(text, item.card, "done" if done else "open", note)
 
 
 def room(items: Iterable[Item]) -> int:
@@ -77,5 +123,9 @@ def propose(text: str, titles: Iterable[str], run: int) -> tuple[str, list[str]]
     if not added:
         return text, []
     lines = "\n".join(f"- [ ] {markdown.prose(title, 400)} (proposed in run {run})" for title in added)
-    ends_in_list = bool(items) and not text[items[-1].end :].strip()
-    return markdown.insert(text or "# Roadmap\n", len(text or "# Roadmap\n"), lines, 1 if ends_in_list else 2), added
+    text = text or "# Roadmap\n"
+    ends_in_list = bool(items) and items[-1].card.form == "list" and not text[items[-1].card.title.end :].strip()
+    extended = markdown.insert(text, len(text), lines, 1 if ends_in_list else 2)
+    if any(item.card.state != "open" for item in parse(extended)[-1:]):  # the file ends in a section such as "Done"
+        extended = markdown.insert(text, len(text), f"## Planned\n\n{lines}")
+    return extended, added

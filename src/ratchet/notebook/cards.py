@@ -1,0 +1,181 @@
+"""A task as it stands in a file, whatever its form: whether it is open, and the edits that close or reopen it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from ratchet.notebook import markdown, words
+from ratchet.notebook.fields import Field
+from ratchet.notebook.markdown import Edit, Page, Span
+from ratchet.notebook.sections import Scope
+from ratchet.notebook.titles import Title
+
+BOX = r"\[(?P<box>[^\S\n]{0,2}|[^\S\n]?[-xX✓✔✅/~?>.!*][^\S\n]?)\](?!\()"
+BOXES: dict[str, words.State] = dict.fromkeys(("", "/", ".", "!"), "open")
+BOXES |= dict.fromkeys("xX✓✔✅", "closed")
+MAX_CONTEXT = 2000
+Status = Literal["done", "wontfix", "open"]
+
+
+@dataclass(frozen=True)
+class Box:
+    mark: str
+    span: Span
+
+
+@dataclass(eq=False)
+class Card:
+    form: Literal["heading", "list", "row"]
+    start: int
+    title: Title
+    body: Span
+    scope: Scope
+    reply_at: int
+    box: Box | None = None
+    fields: dict[str, Field] = field(default_factory=dict)
+    indent: str = ""  # of the lines in its body
+    cells: str = ""  # a row's other columns, which are its body
+    parent: "Card | None" = None
+    children: list["Card"] = field(default_factory=list)
+
+    @cached_property
+    def state(self) -> words.State:
+        """A parent is done when its children are."""
+        if self.children and all(child.state == "closed" and not child.has_work_below for child in self.children):
+            return "closed"
+        if self.own_state == "closed" or self.scope.state == "open" or self.reopened:
+            return self.own_state or "open"
+        return self.scope.state if self.scope.firm else self.own_state or self.scope.state
+
+    @cached_property
+    def has_work_below(self) -> bool:
+        return any(child.state != "closed" or child.has_work_below for child in self.children)
+
+    @cached_property
+    def own_state(self) -> words.State | None:
+        """Going by its own marks alone. One that says closed is enough: people seldom update them all."""
+        said: set[words.State] = {"closed"} if self.title.closed else set()
+        if self.box:
+            said.add(BOXES.get(self.box.mark, "waiting"))
+        if status := self.fields.get("status"):
+            said.add(words.state(status.value) or "waiting")
+        strongest_first: tuple[words.State, ...] = ("closed", "waiting", "open")
+        return next((state for state in strongest_first if state in said), None)
+
+    @property
+    def reopened(self) -> bool:
+        status = self.fields.get("status")
+        return self.title.reopened or bool(status and words.is_reopened(status.value))
+
+    @property
+    def chinese(self) -> bool:
+        if self.fields:
+            return any(one.chinese for one in self.fields.values())
+        return bool(re.search("[\u4e00-\u9fff]", self.title.text))
+
+    def ancestors(self) -> Iterator["Card"]:
+        """Nearest first."""
+        card = self
+        while card.parent:
+            card = card.parent
+            yield card
+
+    def walk(self) -> Iterator["Card"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def box_of(match: re.Match[str]) -> Box | None:
+    """From a match of a pattern that holds BOX."""
+    return None if match["box"] is None else Box(match["box"].strip(), match.span("box"))
+
+
+def part_of(page: Page, title: str, body: Span) -> str:
+    """How a parent is put to whoever works on one of its children."""
+    start, stop = body
+    return f"Part of: {markdown.plain(title)}\n{page.excerpt((start, min(stop, start + MAX_CONTEXT)))}".strip()
+
+
+def with_context(page: Page, card: Card, body: str) -> str:
+    parents = [part_of(page, parent.title.text, parent.body) for parent in card.ancestors()]
+    return "\n\n".join(filter(None, [body, *parents, card.scope.context]))
+
+
+def without_status(card: Card) -> list[Edit]:
+    """The edit after which a body reads the same, whatever its status."""
+    status = card.fields.get("status")
+    return [(status.word, "open")] if status else []
+
+
+def distinct(wording: str, card: Card, seen: set[str]) -> str:
+    """Tells "Add tests" under one parent from the same words under another."""
+    if wording in seen and (card.parent or card.scope.context):
+        parent = card.parent.title.text if card.parent else card.scope.context.partition("\n")[0]
+        return f"{wording} ({parent})"
+    seen.add(wording)
+    return wording
+
+
+def check(page: Page, card: Card) -> None:
+    """Warn of marks that leave a task waiting, or that Ratchet cannot read."""
+    if card.own_state == "closed":
+        return
+    if card.box and card.box.mark not in BOXES and card.state != "closed":
+        page.doubt(card.start, f"the box [{card.box.mark}] is neither [ ] nor [x], so this waits.")
+    if status := card.fields.get("status"):
+        if words.state(status.value) != "open" and card.state != "closed":
+            page.doubt(status.at, f"the status {status.value!r} is neither open nor done, so this waits.")
+        elif status.value and card.own_state == "open" and card.state == card.scope.state == "closed":
+            where = card.scope.name
+            page.doubt(status.at, f"this says {status.value!r} but stands under {where!r}. Move it to have it taken.")
+    priority = card.fields.get("priority")
+    if card.state == "open" and priority and priority.value and words.priority(priority.value) is None:
+        page.doubt(priority.at, f"the priority {priority.value!r} is not high, medium or low; medium is used.")
+
+
+def set_status(text: str, card: Card, status: Status, note: str = "") -> str:
+    """Close or reopen a card in its own form, and with it the parents whose state that changes."""
+    word = _word(card, status)
+    edits = _edits(card, status, note)
+    child = card
+    for parent in card.ancestors():
+        others = (one for one in parent.children if one is not child)
+        if status != "open" and any(one.state != "closed" or one.has_work_below for one in others):
+            break
+        if status == "open":
+            edits += _edits(parent, "open")
+        elif parent.own_state != "closed" and (parent.box or "status" in parent.fields):
+            edits += _edits(parent, "done")
+        child = parent
+    needs_line = card.form == "heading" and "status" not in card.fields and (not card.box or _must_insist(card, status))
+    if needs_line:  # it goes below the title, so below every other edit
+        name = "状态" if card.chinese else "Status"
+        text = markdown.insert(text, card.body[0], f"{name}: {word}", gap=1)
+    return markdown.edited(text, edits)
+
+
+def _must_insist(card: Card, status: Status) -> bool:
+    """Under "Done", only "reopened" opens a task."""
+    return status == "open" and card.scope.state != "open"
+
+
+def _word(card: Card, status: Status) -> str:
+    word = "reopened" if _must_insist(card, status) else status
+    return words.CHINESE[word] if card.chinese else word
+
+
+def _edits(card: Card, status: Status, note: str = "") -> list[Edit]:
+    word = _word(card, status)
+    edits: list[Edit] = [(span, "") for span in card.title.marks]
+    if card.box:
+        edits.append((card.box.span, " " if status == "open" else "x"))
+    if stated := card.fields.get("status"):
+        edits.append((stated.word, word if stated.value else f" {word}"))
+    elif card.form != "heading" and (_must_insist(card, status) or (status != "open" and not card.box)):
+        note = note or word
+    if note:
+        edits.append(((card.title.end, card.title.end), f" ({note})"))
+    return edits

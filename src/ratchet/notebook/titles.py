@@ -1,0 +1,60 @@
+"""What a title says beside its words: struck out, ticked, "(done)", "[high]"."""
+
+import re
+from dataclasses import dataclass
+
+from ratchet.notebook import markdown, words
+from ratchet.notebook.markdown import Span
+
+_STATUS = rf"(?:{words.CLOSED}|{words.REOPENED})"
+_BRACKETED = rf"[(\[（]{_STATUS}(?:{words.REMARK}[^()\[\]]{{0,60}})?[)\]）](?!\()"
+_TICK = rf"(?P<tick>[{words.TICKS}]\ufe0f?|:white_check_mark:|:heavy_check_mark:)"
+_NUMBER = r"[*_]{0,3}(?:(?:issue|问题)? ?#?\d{1,9}[-–—:：.)*_ ]{1,6})?"
+_MARK = re.compile(
+    rf"^{_NUMBER}(?P<before>[*_]{{0,2}}{_BRACKETED}[*_:]{{0,3}} *|(?:done|fixed|resolved|closed|wontfix)[:：] +)"
+    rf"|(?: ?[*_]{{0,2}}{_BRACKETED}[*_]{{0,2}}| [-–—]{{1,2}} [*_]{{0,2}}{_STATUS}(?: in v?[\d.]+)?[*_.!]{{0,3}})"
+    rf"(?=(?: \(proposed in run \d+\))?[ {words.TICKS}\ufe0f]{{0,3}}$)"
+    rf"|(?:^| ?(?=.\ufe0f?(?: \W{{0,2}}{_STATUS}\W{{0,3}})?$|:\w+:$)){_TICK}(?: \W{{0,2}}{_STATUS}\W{{0,3}}$| *)",
+    re.I,
+)
+_STRUCK = re.compile(rf"(?:\W{{1,3}} )?{_NUMBER}(~~|<(?:s|del|strike)>)(.+?)(~~|</(?:s|del|strike)>)(.*)", re.I)
+
+
+@dataclass(frozen=True)
+class Title:
+    text: str  # without its marks, so that closing a task does not reword it
+    end: int
+    marks: tuple[Span, ...]
+    closed: bool
+    only_ticked: bool  # on a section, a tick may be mere decoration
+    reopened: bool
+    priority: int | None
+
+
+def read(typed: str, position: int) -> Title:
+    """`typed` stands at `position` in its file."""
+    position += len(typed) - len(typed.lstrip())
+    typed = typed.strip()
+    found = list(_MARK.finditer(typed))
+    spans = [mark.span("before") if mark["before"] else mark.span() for mark in found]
+    reopened = any(words.is_reopened(typed[start:stop]) for start, stop in spans)
+    strokes = _strokes(typed)
+    tags = re.findall(r"[(\[](?:priority:? *)?(\w+)(?: priority)?[)\]]", typed, re.I)
+    return Title(
+        text=markdown.edited(typed, [(span, "") for span in spans + strokes]).strip(),
+        end=position + len(typed),
+        marks=tuple((position + start, position + stop) for start, stop in spans + strokes),
+        closed=bool(strokes) or (bool(spans) and not reopened),
+        only_ticked=bool(found) and not strokes and all(mark["tick"] == mark[0].strip() for mark in found),
+        reopened=reopened,
+        priority=next((words.priority(tag) for tag in tags if words.is_priority(tag)), None),
+    )
+
+
+def _strokes(typed: str) -> list[Span]:
+    """The marks around a struck-out title. In "~~XML~~ JSON export" they only correct a word."""
+    if not (struck := _STRUCK.match(typed)):
+        return []
+    rest = struck[4].strip()
+    goes_on = rest[:1].isalnum() and words.state(rest) != "closed" and len(rest) >= len(struck[2])
+    return [] if goes_on else [struck.span(1), struck.span(3)]
