@@ -227,6 +227,7 @@ def test_revert_takes_back_the_change_and_reopens_the_task(project):
     assert project["calc.py"] == CODE + "\n\nLATER = 1\n" and "tests/test_odd.py" not in project
     assert "## Run 1" in project["JOURNAL.md"] and "**Reverted:** Callers need integers." in project["JOURNAL.md"]
     assert "already" in project.cli("revert", 1).err and "no record" in project.cli("revert", 9).err
-    assert source(project.evolve(GOOD)) == "issue" and "reverted it: Callers" in project.model.seen[0].text
-    project.commit({"calc.py": project["calc.py"].replace("n / 2", "n * 0.5")})
+    assert source(project.evolve(edit("calc.py", "n // 2", "n / 2.0") & PROVE & finish())) == "issue"
+    assert "reverted it: Callers" in project.model.seen[0].text
+    project.commit({"calc.py": project["calc.py"].replace("n / 2.0", "n * 0.5")})
     assert "same lines" in project.cli("revert", 2).err and not project.git("status", "--porcelain")

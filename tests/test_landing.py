@@ -76,7 +76,7 @@ def test_a_commit_dropped_meanwhile_does_not_come_back(project):
 
 
 def test_a_refused_push_keeps_the_commit_and_the_next_cycle_sends_it(project):
-    project.put({"hooks/pre-receive": "#!/bin/sh\nexit 1\n"}, remote := project.add_remote())
+    project.put({"hooks/pre-receive": "#!/bin/sh\n! grep -q refs/heads/\n"}, remote := project.add_remote())
     (remote / "hooks/pre-receive").chmod(0o755)
     assert project.evolve(GOOD, flags=["--push"]).outcome == "error" and "n / 2" in project["calc.py"]
     (remote / "hooks/pre-receive").unlink()

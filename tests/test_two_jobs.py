@@ -55,14 +55,16 @@ def test_the_workflows_own_commands_land_a_change(jobs, resume):
     project.model.script(GOOD)
     summary = project.folder / "summary"
     env = project.env | {"RUNNER_TEMP": str(project.temporary), "GITHUB_STEP_SUMMARY": str(summary)}
+    env["GITHUB_OUTPUT"] = str(outputs := project.folder / "outputs")
     env |= {"RESUME": resume, "CANDIDATES": "1", "CANDIDATE": "0"}
     for job in workflow["jobs"].values():
         (command,) = (step["run"] for step in job["steps"] if step.get("run", "").startswith("ratchet"))
         assert jobs["main:calc.py"] == CODE
+        given = {name: value for name, value in env.items() if name != "OPENAI_API_KEY" or "secrets." in str(job)}
         subprocess.run(
-            ["bash", "-ec", f"python -m {command}"], cwd=jobs.checkout(), env=env, check=True, capture_output=True
+            ["bash", "-ec", f"python -m {command}"], cwd=jobs.checkout(), env=given, check=True, capture_output=True
         )
-        del env["OPENAI_API_KEY" if "OPENAI_API_KEY" in env else "RESUME"]
+        env["RESERVATION"] = outputs.read_text().strip().removeprefix("reservation=")
     assert "n / 2" in jobs["main:calc.py"] and "Status: done" in jobs["main:scripts/issues.md"]
     assert "## Run 1 — Landed" in summary.read_text()
 
@@ -70,8 +72,8 @@ def test_the_workflows_own_commands_land_a_change(jobs, resume):
 @pytest.mark.parametrize("folder", [TEMPLATES, OWN])
 def test_no_job_has_both_a_key_and_the_right_to_write(folder):
     text = (folder / "evolve.yml").read_text()
-    cycle, publish = yaml.safe_load(text)["jobs"].values()
-    assert set(cycle["permissions"].values()) == {"read"} and "secrets." not in str(publish)
+    reserve, cycle, publish = yaml.safe_load(text)["jobs"].values()
+    assert set(cycle["permissions"].values()) == {"read"} and "secrets." not in str([reserve, publish])
     assert cycle["timeout-minutes"] > 45 and not re.search(r"github\.actor|inputs\.", text)
     assert all(re.search(r"@[0-9a-f]{40}$", action) for action in re.findall(r"uses: (\S+)", text))
 

@@ -12,9 +12,40 @@ concurrency:
 permissions: {}
 
 jobs:
+  # Has the write token and no key. Money is set aside before it is spent, so a cycle that vanishes still counts.
+  reserve:
+    name: Reserve
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: write # to push refs/ratchet/spend
+    outputs:
+      reservation: ${{ steps.reserve.outputs.reservation }}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.ref }}
+          fetch-depth: 0
+          persist-credentials: true
+      - uses: astral-sh/setup-uv@1c37ad07a6a961277cf70c0d37d6f313000f5884 # v10.3.0
+        with:
+          enable-cache: false
+      - name: Install Ratchet
+        # Pinned to the last commit that changed this file, which no cycle can. To move the pin, edit this file.
+        run: |
+          git clone -q . "$RUNNER_TEMP/pinned"
+          cd "$RUNNER_TEMP/pinned"
+          git checkout -q "$(git log -1 --format=%H -- .github/workflows/evolve.yml)"
+          uv sync --locked --no-dev
+          echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
+      - name: Reserve
+        id: reserve
+        run: ratchet reserve
+
   # Has the model key, and can only read the repository.
   cycle:
     name: Cycle
+    needs: reserve
     runs-on: ubuntu-24.04
     timeout-minutes: 60 # above max_minutes, which is 45 unless ratchet.toml says otherwise
     permissions:
@@ -50,12 +81,13 @@ jobs:
           ZHIPU_API_KEY: ${{ secrets.ZHIPU_API_KEY }}
           SILICONFLOW_API_KEY: ${{ secrets.SILICONFLOW_API_KEY }}
           GITHUB_TOKEN: ${{ github.token }}
+          RESERVATION: ${{ needs.reserve.outputs.reservation }}
           RESUME: ${{ github.event_name == 'workflow_dispatch' && '--resume' || '' }}
           CANDIDATES: ${{ strategy.job-total }}
           CANDIDATE: ${{ strategy.job-index }}
         run: >-
           ratchet evolve --trust ${RESUME:+"$RESUME"} --hand-over "$RUNNER_TEMP/proposals/$CANDIDATE"
-          --candidates "$CANDIDATES" --only-candidate "$CANDIDATE"
+          --candidates "$CANDIDATES" --only-candidate "$CANDIDATE" --reservation "$RESERVATION"
       - uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
         if: ${{ always() }}
         with:
@@ -67,8 +99,8 @@ jobs:
   # Has the write token and no key, and runs nothing that the cycle wrote.
   publish:
     name: Publish
-    needs: cycle
-    if: ${{ always() }} # a failed or cancelled cycle may still have a cost to record
+    needs: [reserve, cycle]
+    if: ${{ always() && needs.reserve.result == 'success' }} # a failed or cancelled cycle may still have a cost to record
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
@@ -99,4 +131,5 @@ jobs:
       - name: Publish
         env:
           GITHUB_TOKEN: ${{ github.token }}
-        run: ratchet publish "$RUNNER_TEMP/proposals"
+          RESERVATION: ${{ needs.reserve.outputs.reservation }}
+        run: ratchet publish "$RUNNER_TEMP/proposals" --reservation "$RESERVATION"

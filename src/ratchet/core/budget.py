@@ -3,10 +3,21 @@
 import math
 import time
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from ratchet.core.errors import LimitReached
 from ratchet.core.messages import Usage
 from ratchet.core.text import count
+
+
+class Meter(Protocol):
+    """Keeps count of a budget's money where it outlives the process."""
+
+    def record(self, spend: float) -> None:
+        """Told the total after each reply."""
+
+    def check(self) -> None:
+        """Raises LimitReached if no more may be spent."""
 
 
 @dataclass
@@ -22,15 +33,20 @@ class Budget:
     cancelled: bool = False
     usage: Usage = field(default_factory=Usage)
     began: float = field(default_factory=time.monotonic)
+    meter: Meter | None = None
 
     def begin_turn(self) -> None:
         """Steps and time are limits on one turn; money and tokens go on counting."""
-        self.steps, self.began, self.cancelled = 0, time.monotonic(), False
+        self.steps = 0
+        self.began = time.monotonic()
+        self.cancelled = False
 
     def charge(self, usage: Usage) -> None:
         self.usage += usage
         if self.parent:
             self.parent.charge(usage)
+        if self.meter:
+            self.meter.record(self.usage.spend)
 
     @property
     def total(self) -> Usage:
@@ -56,8 +72,9 @@ class Budget:
         if self.cancelled:
             raise KeyboardInterrupt
         if self.usage.spend >= self.max_cost:
-            counted = " (the price is unknown, so a million tokens count as $1)" if self.usage.unpriced_tokens else ""
-            raise LimitReached(f"The cost limit of ${self.max_cost:.2f} was reached{counted}.")
+            raise LimitReached(f"The cost limit of ${self.max_cost:.2f} was reached, at {self.usage.price}.")
+        if self.meter:
+            self.meter.check()
         if self.usage.tokens >= self.max_tokens:
             raise LimitReached(f"The limit of {self.max_tokens:,.0f} tokens was reached.")
         if self.parent:

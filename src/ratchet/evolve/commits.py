@@ -4,8 +4,10 @@ import re
 import textwrap
 
 from ratchet.core.text import one_line
-from ratchet.evolve.ledger import CHANGE_TRAILER, RUN_TRAILER
 from ratchet.notebook.records import Record
+
+RUN_TRAILER = "Ratchet-Run"
+CHANGE_TRAILER = "Ratchet-Change"
 
 
 def inert(text: str) -> str:

@@ -11,24 +11,28 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ratchet.config import Config
+from ratchet.core import spending
 from ratchet.core.budget import Budget
 from ratchet.core.errors import RatchetError
-from ratchet.core.events import Emit, Notice, Phase
+from ratchet.core.events import Emit, Event, Notice, Phase, Replied
 from ratchet.core.protocols import Provider
-from ratchet.core.text import one_line, some
+from ratchet.core.spending import Charge
+from ratchet.core.text import one_line
 from ratchet.evolve import github, handover, outcome, prompt
 from ratchet.evolve.author import Attempt
+from ratchet.evolve.filing import IGNORED, Filing
 from ratchet.evolve.gate import stages
 from ratchet.evolve.gate.case import Case
 from ratchet.evolve.junit import Report, file_of
-from ratchet.evolve.landing import BY_PULL_REQUEST, Landing
+from ratchet.evolve.landing import Landed, Landing, Reach, Regate
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.outcome import CycleResult
 from ratchet.evolve.proposal import Proposal, best, conclude
+from ratchet.evolve.purse import Purse
 from ratchet.evolve.repository import Repository
 from ratchet.evolve.tasks import Backlog, Task
+from ratchet.evolve.unlanded import Unlanded
 from ratchet.evolve.workshop import Workshop
-from ratchet.notebook import book, journal, records
 from ratchet.providers.fallback import Fallback, connect
 from ratchet.safety import key_shapes, sandbox
 from ratchet.safety.secrets import Secrets, redacting
@@ -50,6 +54,7 @@ class Options:
     candidates: int = 1
     only_candidate: int | None = None  # this machine's one of `candidates`, from 0
     hand_over: Path | None = None  # write the proposal here, for `publish`, and land nothing
+    reservation: Charge | None = None  # what `reserve` set aside for all the candidates
 
 
 def run(config: Config, options: Options, emit: Emit, provider: Provider | None = None) -> CycleResult:
@@ -57,11 +62,23 @@ def run(config: Config, options: Options, emit: Emit, provider: Provider | None 
     emit = redacting(emit, lambda text: key_shapes.redact(text, secrets))
     try:
         with ExitStack() as stack:
-            return _Cycle(config, options, emit, secrets, provider, stack).run()
+            charge = _first_charge(options)
+            return _Cycle(config, options, emit, secrets, provider, stack, charge).run()
     except (RatchetError, OSError) as error:
         return CycleResult("error", key_shapes.redact(str(error), secrets))
     except KeyboardInterrupt:
         return CycleResult("error", "Interrupted.")
+
+
+def _first_charge(options: Options) -> Charge:
+    """A receipt for nothing comes before all else, so that a cycle that fails to start frees its reservation."""
+    charge = Charge()
+    if options.reservation:
+        machines = 1 if options.only_candidate is None else options.candidates
+        charge = Charge(reserved=options.reservation.spend / machines)
+    if options.hand_over:
+        spending.write(options.hand_over / handover.RECEIPT, charge)
+    return charge
 
 
 class _Cycle:
@@ -73,61 +90,104 @@ class _Cycle:
         secrets: Secrets,
         provider: Provider | None,
         stack: ExitStack,
+        charge: Charge,
     ) -> None:
-        self.config, self.settings, self.options = config, config.evolve, options
-        self.emit, self.secrets, self.stack = emit, secrets, stack
+        self.config = config
+        self.settings = config.evolve
+        self.options = options
+        self.secrets = secrets
+        self.stack = stack
+        self._forward = emit
+        self.replies = 0
         self.repository = Repository(config.root)
+        self.unlanded = Unlanded(self.repository)
+        stack.callback(self.unlanded.save)  # runs once the scratch folder is gone
         self.store = stack.enter_context(self.repository.session())
         self.provider = provider or connect(config)
         self.sandbox = sandbox.find() if options.sandboxed else sandbox.UNCONFINED
         self.budget = Budget(math.inf, self.settings.max_minutes * 60, self.settings.max_tokens or math.inf)
-        aside = BY_PULL_REQUEST if self.settings.land == "pr" else ""
-        self.landing = Landing(self.repository, self.store, options.push, aside, regate=self._regate)
+        receipt = options.hand_over and options.hand_over / handover.RECEIPT
+        self.purse = Purse(self.repository, self.settings, emit, charge, options.reservation, receipt)
+        stack.callback(self.purse.close)
+        self.filing = Filing(self.repository, self.store, secrets)
+        self.landing = Landing(self.filing, self.settings, Reach.HERE_AND_REMOTE if options.push else Reach.HERE)
         self.cases: dict[str, Case] = {}
+
+    def emit(self, event: Event) -> None:
+        if isinstance(event, Replied):
+            self.replies += 1
+        self._forward(event)
 
     def run(self) -> CycleResult:
         self._check_the_ground()
         ledger = Ledger.at(self.repository, self.repository.tip())
-        if reason := ledger.reason_to_idle(self.settings):
-            return self._finish(None, reason)
+        if left := self._left_unlanded(ledger):
+            return self._land(left)
+        if reason := ledger.reason_to_idle(self.settings, without=self.purse.own):
+            return self._idle(reason)
         if not self.options.resume and (reason := ledger.reason_to_pause()):
             raise RatchetError(reason)
-        self.budget.max_cost = min(self.settings.max_cost, self.settings.max_cost_per_month - ledger.this_month.spend)
         workshop = self._workshop(self.repository.tip())
-        if isinstance(self.provider, Fallback):
-            self.provider.warm_up()
-        self.emit(Phase("baseline"))
-        baseline = workshop.baseline()
-        if not self.options.hand_over:
-            self.repository.commit_filed_work()
-            if (tip := self.repository.tip()) != workshop.base:
-                ledger = Ledger.at(self.repository, tip)
+        baseline = self._baseline(workshop)
+        ledger = self._with_filed_work(ledger, workshop.base)
         backlog = Backlog(ledger.notebook, self.settings, ledger.state)
         queue = self._queue(ledger, backlog, workshop, baseline)
         if not (task := next((task for task in queue if not task.parked), None)):
             parked = "; ".join(f"{task.name.label} ({task.parked})" for task in queue[:5])
-            return self._finish(None, f"Nothing to do. Parked: {parked}.")
+            return self._idle(f"Nothing to do. Parked: {parked}.")
+        if not self.purse.open(ledger, self.budget, self.options.push):
+            return self._idle(f"The monthly cap of ${self.settings.max_cost_per_month:.2f} is reached.")
         message = prompt.first_message(task, ledger.notebook, backlog.attempts(task), baseline, self.settings.max_steps)
         winner = self._best_candidate(partial(self._attempt, task, ledger, workshop, baseline, message))
-        if not winner.record.usage.tokens:  # the model never replied
+        if not self.replies and not self.budget.usage.spend:
             return CycleResult("error", winner.record.reason, task=task.name)
-        return self._finish(winner)
+        return self._deliver(winner)
+
+    def _left_unlanded(self, ledger: Ledger) -> Proposal | None:
+        """A passed change whose landing an earlier cycle did not finish."""
+        if self.options.hand_over or not (left := self.unlanded.read(self.store)):
+            return None
+        if any(record.id == left.record.id for record in ledger.records):
+            self.unlanded.forget()
+            return None
+        self.emit(Notice(f"Landing what the last cycle could not: {left.record.title}"))
+        return left
+
+    def _baseline(self, workshop: Workshop) -> Report:
+        if isinstance(self.provider, Fallback):
+            self.provider.warm_up()
+        self.emit(Phase("baseline"))
+        return workshop.baseline()
+
+    def _with_filed_work(self, ledger: Ledger, base: str) -> Ledger:
+        if self.options.hand_over:
+            return ledger
+        self.filing.commit_edits()
+        tip = self.repository.tip()
+        return ledger if tip == base else Ledger.at(self.repository, tip)
 
     def _queue(self, ledger: Ledger, backlog: Backlog, workshop: Workshop, baseline: Report) -> list[Task]:
         for warning in ledger.notebook.warnings(with_journal=False):
             self.emit(Notice(warning))
         failing = backlog.failing(baseline, self._test_wording(workshop))
-        return list(backlog.queue(failing, github.tasks(self.config, self.emit)))
+        return list(ledger.parking_reverted(backlog.queue(failing, github.tasks(self.config, self.emit))))
 
     def _best_candidate(self, attempt: Callable[[int, int], Proposal]) -> Proposal:
         only = self.options.only_candidate
         numbers = range(self.options.candidates) if only is None else [only]
         proposals: list[Proposal] = []
         for number in numbers:
-            proposals.append(attempt(number, len(numbers) - len(proposals)))
+            try:
+                proposals.append(attempt(number, len(numbers) - len(proposals)))
+            except (RatchetError, OSError) as error:
+                if not proposals:
+                    raise
+                self.emit(Notice(f"Candidate {number + 1} could not run: {error}"))
+                break
             if proposals[-1].record.outcome == "error":
                 break
-        return best(proposals, self.settings.metric)
+        winner = best(proposals, self.settings.metric)
+        return Proposal(replace(winner.record, usage=self.budget.usage, charges=[self.purse.charge.id]), winner.tree)
 
     def _check_the_ground(self) -> None:
         if self.sandbox.caveat:
@@ -136,10 +196,10 @@ class _Cycle:
             raise RatchetError(
                 f"ratchet.toml sets {', '.join(ignored)}. Run `ratchet trust`, or pass --trust, to allow that."
             )
-        if dirty := self.repository.uncommitted([journal.PATH, records.PATH, book.RUN_COUNT]):
-            raise RatchetError(
-                f"{some(dirty)} has uncommitted changes, and a cycle must write to it. Commit them first."
-            )
+        self.filing.check()
+        self.filing.edits()
+        for path in self.filing.ignored():
+            self.emit(Notice(IGNORED.format(path)))
         if self.options.push:
             self.landing.catch_up()
         elif self.options.hand_over:
@@ -191,11 +251,29 @@ class _Cycle:
             proposal = proposal.demoted("held", one_line(f"The branch moved, and testing again failed: {error}", 600))
         return Proposal(replace(proposal.record, usage=self.budget.usage), proposal.tree).redacted(self.secrets)
 
-    def _finish(self, proposal: Proposal | None, idle: str = "") -> CycleResult:
+    def _idle(self, reason: str) -> CycleResult:
+        if self.options.hand_over:
+            handover.write(self.options.hand_over, self.store, None)
+            return CycleResult("idle", reason)
+        return self._announce(self.landing.land(None), reason)
+
+    def _deliver(self, proposal: Proposal) -> CycleResult:
         if self.options.hand_over:
             handover.write(self.options.hand_over, self.store, proposal)
-            return outcome.of(proposal.record) if proposal else CycleResult("idle", idle)
-        if proposal:
-            self.emit(Phase("land"))
-        landed = self.landing.land(proposal)
+            return outcome.of(proposal.record)
+        self.unlanded.keep(self.store, proposal)
+        return self._land(proposal, self._regate)
+
+    def _land(self, proposal: Proposal, regate: Regate | None = None) -> CycleResult:
+        self.emit(Phase("land"))
+        try:
+            landed = self.landing.land(proposal, regate)
+        except (RatchetError, OSError) as error:
+            if not proposal.tree:
+                raise
+            raise RatchetError(f"The change is kept, and the next cycle lands it. {error}") from None
+        self.unlanded.forget()
+        return self._announce(landed)
+
+    def _announce(self, landed: Landed, idle: str = "") -> CycleResult:
         return outcome.after(landed, idle, github.announce(self.config, self.repository, landed, self.emit))

@@ -1,25 +1,52 @@
-"""What passes from the job that has the model key to the job that has the write token: a record and a git bundle."""
+"""What passes between the jobs: a reservation to the one with the key, and a receipt, a record and a bundle from it."""
 
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from ratchet.core import spending
 from ratchet.core.errors import RatchetError
+from ratchet.core.spending import Charge
 from ratchet.evolve.proposal import Proposal
 from ratchet.evolve.repository import Repository
 from ratchet.notebook.records import Record
 from ratchet.safety.git import IDENTITY
 from ratchet.safety.store import Store
 
-RECORD, BUNDLE, REF = "record.json", "change.bundle", "refs/ratchet/change"
-MAX_RECORD, MAX_BUNDLE = 1_000_000, 100_000_000
+RECORD = "record.json"
+BUNDLE = "change.bundle"
+RECEIPT = "spend.json"
+REF = "refs/ratchet/change"
+MAX_RECORD = 1_000_000
+MAX_BUNDLE = 100_000_000
 
 
 def look_at_remote(repository: Repository) -> None:
     """A shallow clone lacks the ratchet/* branches. A full one has them, and may have no right to fetch."""
     with suppress(RatchetError):
         repository.remote.fetch()
+
+
+def ticket(reservation: Charge) -> str:
+    """A reservation as one word. The job that spends it may have no right to fetch it."""
+    return f"{reservation.id}:{reservation.spend}"
+
+
+def from_ticket(text: str) -> Charge:
+    name, _, amount = text.partition(":")
+    try:
+        return msgspec.convert({"id": name, "spend": amount}, Charge, strict=False)
+    except msgspec.ValidationError:
+        raise RatchetError(f"{text!r} is not what `ratchet reserve` printed.") from None
+
+
+def read_receipt(folder: Path) -> Charge | None:
+    """What the cycle had spent when it last wrote here, however it ended."""
+    if not (folder / RECEIPT).is_file():
+        return None
+    with (folder / RECEIPT).open("rb") as file:
+        return next(iter(spending.parse([file.read(MAX_RECORD)])), None)
 
 
 def write(folder: Path, store: Store, proposal: Proposal | None) -> None:

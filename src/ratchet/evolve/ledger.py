@@ -1,19 +1,26 @@
-"""The notebook as it truly stands at a commit: with runs that wait on the side branch, and merges noticed."""
+"""The notebook as it truly stands at a commit: with the runs on the side branch, merges, reverts and all spend."""
 
-import re
+import dataclasses
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from ratchet.config import EvolveSettings
-from ratchet.core.messages import Usage
+from ratchet.core.spending import Account, Charge
+from ratchet.evolve import reservations
+from ratchet.evolve.history import History
+from ratchet.evolve.month import Month
 from ratchet.evolve.repository import Repository
-from ratchet.evolve.tasks import timestamp
+from ratchet.evolve.tasks import Task
 from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import Record
 
 # Where runs are recorded when they cannot go on the branch itself.
 SIDE_BRANCH = "ratchet/journal"
-RUN_TRAILER, CHANGE_TRAILER = "Ratchet-Run", "Ratchet-Change"
-MAX_WAITING, MAX_PAID_ERRORS = 3, 3
+BY_GIT_REVERT = "It was taken back with `git revert`."
+MAX_WAITING = 3
+MAX_PAID_ERRORS = 3
 
 
 @dataclass
@@ -21,32 +28,79 @@ class Ledger:
     notebook: Notebook
     branches: dict[str, list[str]]
     state: str
+    lost: list[Record]  # gone from the notebook, yet their numbers are taken and their money is spent
+    account: Account
+    on_remote: list[Charge]
 
     @classmethod
     def at(cls, repository: Repository, commit: str, notebook: Notebook | None = None) -> "Ledger":
         """`notebook` stands in for the commit's own."""
-        notebook, branches = notebook or repository.notebook(commit), repository.own_branches()
+        notebook = notebook or repository.notebook(commit)
+        branches = repository.own_branches()
         for side in dict.fromkeys(branches.get(SIDE_BRANCH, ())):
             last = notebook.last_run
             for record in repository.notebook(side).records:
                 if record.run > last:
                     notebook.write(record)
-        for record in _merged(repository, commit, [record for record in notebook.records if record.waiting]):
+        history = History.at(repository, commit)
+        for record in _merged(history, [record for record in notebook.records if record.waiting]):
             notebook.note_merge(record)
-        return cls(notebook, branches, repository.state(commit))
+        lost = _note_reverts(history, notebook)
+        return cls(
+            notebook=notebook,
+            branches=branches,
+            state=repository.state(commit),
+            lost=lost,
+            account=repository.account,
+            on_remote=reservations.read(repository),
+        )
+
+    @property
+    def records(self) -> list[Record]:
+        return [*self.lost, *self.notebook.records]
 
     @property
     def waiting(self) -> list[Record]:
         """Deleting a held branch declines it."""
         return [record for record in self.notebook.records if record.waiting and record.branch in self.branches]
 
-    @property
-    def this_month(self) -> Usage:
-        month = timestamp()[:7]
-        return sum((record.usage for record in self.notebook.records if record.time.startswith(month)), Usage())
+    def month(self, *coming: Record, without: Collection[str] = ()) -> Month:
+        """The user's home is read anew each time, so a cycle that runs in another clone is seen."""
+        return Month.of([*self.records, *coming], [*self.on_remote, *self.account.charges()], without)
 
-    def reason_to_idle(self, settings: EvolveSettings) -> str | None:
-        if (spent := self.this_month.spend) >= settings.max_cost_per_month:
+    def allowance(self, settings: EvolveSettings, without: Collection[str] = ()) -> float:
+        """What one more cycle may spend."""
+        return max(0, min(settings.max_cost, settings.max_cost_per_month - self.month(without=without).spend))
+
+    def numbered(self, record: Record) -> Record:
+        """The record as the next run, with the month's spend."""
+        record = replace(record, unrecorded_spend={})
+        month = self.month(record)
+        run = 1 + max([self.notebook.last_run, *(lost.run for lost in self.lost)])
+        return replace(record, run=run, month_spend=round(month.spend, 6), unrecorded_spend=month.to_carry)
+
+    def parking_reverted(self, tasks: Iterable[Task]) -> Iterator[Task]:
+        """A plain `git revert` gives no reason that another attempt could learn from, so its task waits."""
+        reverted = [record for record in self.notebook.records if record.reverted == BY_GIT_REVERT]
+        runs = {key: record.run for record in reverted for key in record.task.keys}
+        for task in tasks:
+            if task.name.keys and all(key in runs for key in task.name.keys):
+                why = f"a person reverted run {runs[task.name.keys[0]]}, so it waits until it is edited"
+                yield dataclasses.replace(task, parked=why)
+            else:
+                yield task
+
+    def reverted_before(self, record: Record) -> Record | None:
+        """A reverted run that this one would bring back: it makes the same edits, whatever it adds beside them."""
+        result = {(file.path, file.blob) for file in record.files}
+        for earlier in self.notebook.records:
+            edits = [file for file in earlier.files if file.removed] or earlier.files
+            if earlier.reverted and edits and all((file.path, file.blob) in result for file in edits):
+                return earlier
+        return None
+
+    def reason_to_idle(self, settings: EvolveSettings, without: Collection[str] = ()) -> str | None:
+        if (spent := self.month(without=without).spend) >= settings.max_cost_per_month:
             return f"The monthly cap of ${settings.max_cost_per_month:.2f} is reached: ${spent:.2f} is spent."
         if len(waiting := self.waiting) >= MAX_WAITING:
             names = ", ".join(record.branch for record in waiting)
@@ -55,27 +109,47 @@ class Ledger:
 
     def reason_to_pause(self) -> str | None:
         last = self.notebook.records[-MAX_PAID_ERRORS:]
-        paid_errors = [run for run in last if run.outcome == "error" and run.usage.cost and run.state == self.state]
-        if len(paid_errors) < MAX_PAID_ERRORS:
-            return None
-        return (
-            f"Paused after {MAX_PAID_ERRORS} paid errors in a row. The last: {last[-1].reason} "
-            "Run `ratchet evolve --resume`, start the workflow by hand, or commit any change."
-        )
+        paid_errors = [run for run in last if run.outcome == "error" and run.usage.spend and run.state == self.state]
+        if len(paid_errors) == MAX_PAID_ERRORS:
+            return (
+                f"Paused after {MAX_PAID_ERRORS} paid errors in a row. The last: {last[-1].reason} "
+                "Run `ratchet evolve --resume`, start the workflow by hand, or commit any change."
+            )
+        since = max((record.time for record in self.records), default="")
+        unrecorded = self.month().unrecorded
+        stranded = [one for one in self.on_remote if one.final and one.time > since and unrecorded.get(one.id)]
+        if len(stranded) >= MAX_PAID_ERRORS:
+            return (
+                f"Paused, because {len(stranded)} paid cycles in a row left no run on the remote. See why their push "
+                "failed, then run `ratchet evolve --resume` or start the workflow by hand."
+            )
+        return None
 
 
-def _merged(repository: Repository, commit: str, held: list[Record]) -> list[Record]:
+def _note_reverts(history: History, notebook: Notebook) -> list[Record]:
+    """`git revert` takes a run's record along with its change: enter it again. Returns the other lost records."""
+    for record in notebook.records:
+        if record.in_effect and record.run in history.reverted:
+            notebook.note_revert(record, BY_GIT_REVERT)
+    journalled = {entry.run for entry in notebook.entries}
+    lost = []
+    for record in history.lost({record.run for record in notebook.records}):
+        if record.in_effect and record.run not in journalled and history.took_back(record):
+            notebook.write(replace(record, learning="", follow_ups=[]))
+            notebook.note_revert(record, BY_GIT_REVERT)
+        else:
+            lost.append(record)
+    return lost
+
+
+def _merged(history: History, held: list[Record]) -> list[Record]:
     """A squash or a rebase changes a commit's id, so go by its trailer, or else by the content of its files."""
-    if not held:
-        return []
-    log = repository.git("log", f"--grep={CHANGE_TRAILER}: ", "--format=%B", "--max-count=500", commit, "--")
-    named = set(re.findall(rf"^{CHANGE_TRAILER}: (\d+)\s*$", log, re.M))
     paths = {file.path for record in held[-20:] for file in record.files[:100]}
-    entries = repository.git.names("ls-tree", "-r", commit, "--", *paths) if paths else []
+    entries = history.repository.git.names("ls-tree", "-r", history.tip, "--", *paths) if paths else []
     blobs = {entry.partition("\t")[2]: entry.split()[2] for entry in entries}
 
     def present(record: Record) -> bool:
         files = record.files[:100] if record in held[-20:] else []
         return any(file.added or file.removed for file in files) and all(blobs.get(f.path, "") == f.blob for f in files)
 
-    return [record for record in held if str(record.run) in named or present(record)]
+    return [record for record in held if record.run in history.merged or present(record)]

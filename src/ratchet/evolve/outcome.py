@@ -26,7 +26,7 @@ def of(record: Record, problem: str = "") -> CycleResult:
 
 
 def after(landed: Landed, idle: str, *problems: str) -> CycleResult:
-    problem = " ".join(filter(None, [landed.problem, *problems]))
+    problem = " ".join(filter(None, [*landed.problems, *problems]))
     if landed.record:
         return of(landed.record, problem)
     return CycleResult("error", problem) if problem else CycleResult("idle", idle)

@@ -107,5 +107,11 @@ def best(proposals: Sequence[Proposal], metric: Metric | None) -> Proposal:
 
     winner = min(proposals, key=rank)
     records = [proposal.record for proposal in proposals]
-    usage, steps = sum((record.usage for record in records), Usage()), sum(record.steps for record in records)
-    return Proposal(replace(winner.record, usage=usage, steps=steps, candidates=len(records)), winner.tree)
+    combined = replace(
+        winner.record,
+        usage=sum((record.usage for record in records), Usage()),
+        steps=sum(record.steps for record in records),
+        candidates=len(records),
+        charges=sorted({name for record in records for name in record.charges}),
+    )
+    return Proposal(combined, winner.tree)

@@ -1,4 +1,4 @@
-"""The second job. It believes as little of the first as it can, and runs none of the candidate's code."""
+"""The jobs that can write. They believe as little of the cycle as they can, and run none of the candidate's code."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,45 +6,88 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ratchet.config import Config
+from ratchet.core import spending
 from ratchet.core.errors import RatchetError
 from ratchet.core.events import Emit, Notice
-from ratchet.evolve import github, handover, outcome
+from ratchet.core.spending import Charge
+from ratchet.evolve import github, handover, outcome, reservations
+from ratchet.evolve.filing import Filing
 from ratchet.evolve.gate.case import Diff
 from ratchet.evolve.gate.stages import STATIC
-from ratchet.evolve.landing import BY_PULL_REQUEST, Landing
+from ratchet.evolve.landing import Landing, Reach
+from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.outcome import CycleResult
 from ratchet.evolve.proposal import Proposal, best
 from ratchet.evolve.repository import Repository
 from ratchet.notebook.records import Record
+from ratchet.safety.git import GitError
 from ratchet.safety.secrets import Secrets
 from ratchet.safety.store import Snapshot, Store
 
 
-def publish(config: Config, folders: Sequence[Path], emit: Emit) -> CycleResult:
-    repository, secrets = Repository(config.root), Secrets.of(config.root)
-    if not (files := sorted(file for folder in folders for file in folder.rglob(handover.RECORD))):
-        raise RatchetError(f"There is no {handover.RECORD} under {', '.join(map(str, folders))}: no cycle ended well.")
+def reserve(config: Config) -> Charge:
+    """Set aside one cycle's money on the remote. It comes to nothing if the cycle is sure to idle."""
+    repository = Repository(config.root)
+
+    def allowance() -> float:
+        ledger = Ledger.at(repository, repository.tip())
+        return 0 if ledger.reason_to_idle(config.evolve) else ledger.allowance(config.evolve)
+
+    repository.remote.fetch()
+    return reservations.reserve(repository, Charge(), allowance)
+
+
+def publish(config: Config, folders: Sequence[Path], emit: Emit, reservation: Charge | None = None) -> CycleResult:
+    repository = Repository(config.root)
+    secrets = Secrets.of(config.root)
     with repository.session() as store:
-        landing = Landing(repository, store, True, BY_PULL_REQUEST * (config.evolve.land == "pr"), disposable=True)
         repository.remote.fetch()
-        proposals, unreadable = [], ""
-        for file in files:
+        problems = _settle(repository, _found(folders, handover.RECEIPT), reservation)
+        if not (candidates := _found(folders, handover.RECORD)):
+            places = ", ".join(map(str, folders))
+            raise RatchetError(f"There is no {handover.RECORD} under {places}: no cycle ended well.")
+        proposals = []
+        for folder in candidates:
             try:
-                if record := handover.read_record(file):
-                    proposals.append(
-                        _checked(record, file.parent, config, repository, store, secrets).redacted(secrets)
-                    )
+                if record := handover.read_record(folder / handover.RECORD):
+                    proposals.append(_checked(record, folder, config, repository, store, secrets).redacted(secrets))
             except RatchetError as error:
-                emit(Notice(unreadable := str(error)))
+                emit(Notice(str(error)))
+                problems.append(str(error))
+        landing = Landing(Filing(repository, store, secrets), config.evolve, Reach.REMOTE)
         landed = landing.land(best(proposals, config.evolve.metric) if proposals else None)
     announced = github.announce(config, repository, landed, emit)
-    return outcome.after(landed, "The cycle had nothing to do.", announced, unreadable)
+    return outcome.after(landed, "The cycle had nothing to do.", announced, *problems)
+
+
+def _found(folders: Sequence[Path], name: str) -> list[Path]:
+    """The folders, at any depth, that hold such a file."""
+    return sorted({file.parent for folder in folders for file in folder.rglob(name)})
+
+
+def _settle(repository: Repository, folders: Sequence[Path], reservation: Charge | None) -> list[str]:
+    """Count what the candidates spent, and return what went wrong. One that left no receipt costs its whole share."""
+    receipts = [receipt for folder in folders if (receipt := handover.read_receipt(folder))]
+    charges = [receipt for receipt in receipts if receipt.spend]
+    on_remote = spending.latest(reservations.read(repository))
+    if reservation and (reserved := on_remote.get(reservation.id)):
+        unaccounted = reservation.spend - sum(receipt.reserved for receipt in receipts)
+        charges.append(reserved.settled(max(0, round(unaccounted, 6))))
+    for charge in charges:
+        repository.account.write(charge)
+    try:
+        reservations.settle(repository, charges)
+    except GitError as error:
+        return [f"The cycle's cost could not be noted on the remote: {error}"]
+    return []
 
 
 def _checked(
     record: Record, folder: Path, config: Config, repository: Repository, store: Store, secrets: Secrets
 ) -> Proposal:
-    proposal = Proposal(replace(record, branch="", merged=False, reverted=""))
+    receipt = handover.read_receipt(folder)
+    charges = [receipt.id] if receipt else []
+    proposal = Proposal(replace(record, branch="", merged=False, reverted="", charges=charges))
     try:
         if not repository.resolve(record.base):  # a shallow clone of a branch that has moved on
             repository.git("fetch", "-q", "--unshallow", repository.remote.name, repository.remote.ref)

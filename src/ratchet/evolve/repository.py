@@ -2,19 +2,22 @@
 
 import os
 import re
-import shlex
-import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from ratchet.core import paths
 from ratchet.core.errors import RatchetError
+from ratchet.core.spending import Account
+from ratchet.core.text import some
+from ratchet.evolve import fast_forward
+from ratchet.evolve.remote import Remote
 from ratchet.notebook import book
 from ratchet.notebook.book import Notebook
-from ratchet.safety.git import OPTIONS, Git, GitError
+from ratchet.safety.git import Git, GitError
 from ratchet.safety.store import LINK, Store, remove_scratch
 
 OLDEST_GIT = (2, 38)
@@ -39,15 +42,18 @@ def top_of(folder: Path) -> Path:
 class Repository:
     def __init__(self, root: Path, to_land: bool = True) -> None:
         """Refuses a repository that a cycle could not land on, unless it is only to be read."""
-        self.root, self.git = root, Git(root)
+        self.root = root
+        self.git = Git(root)
         self._lock: int | None = None
         own, common = self.git("rev-parse", "--absolute-git-dir", "--git-common-dir").split("\n")
-        self._own, self._common = Path(own), root / common
+        self._own = Path(own)
+        self.common = root / common
         if to_land and (operation := self.unfinished()):
             raise RatchetError(f"A {operation} is in progress. Finish or abort it first.")
         if (ref := self.git.maybe("symbolic-ref", "-q", "HEAD") or "HEAD") == "HEAD" and to_land:
             raise RatchetError("HEAD is detached. Switch to the branch that changes should land on.")
-        self.ref, self.branch = ref, ref.removeprefix("refs/heads/")
+        self.ref = ref
+        self.branch = ref.removeprefix("refs/heads/")
         if not self.resolve(ref):
             raise RatchetError("This repository has no commits. Commit your files first.")
 
@@ -69,10 +75,11 @@ class Repository:
         version = self.git("version")
         if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
             raise RatchetError(f"Ratchet needs git {'.'.join(map(str, OLDEST_GIT))} or later; this is {version}.")
-        with (self._common / "ratchet.lock").open("w") as lock:
+        with (self.common / "ratchet.lock").open("w") as lock:
             if not paths.try_lock(lock):
                 raise RatchetError("Another cycle is running in this repository.")
-            self._lock, prefix = lock.fileno(), f"ratchet-{paths.project_key(self._common)[-10:]}-"
+            self._lock = lock.fileno()
+            prefix = f"ratchet-{paths.project_key(self.common)[-10:]}-"
             for stale in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
                 if stale.lstat().st_uid == os.geteuid():
                     remove_scratch(stale)
@@ -91,13 +98,6 @@ class Repository:
         git, asked = self.git.using(GIT_OPTIONAL_LOCKS="0"), [*names, *in_the_way]
         batches = (asked[start : start + 2000] for start in range(0, len(asked), 2000))
         return [line[3:] for batch in batches for line in git.names("status", *flags, "--", *batch)]
-
-    def commit_filed_work(self) -> None:
-        """Commit a person's edits to the issues and the roadmap, and nothing else of theirs."""
-        if (edited := self.uncommitted(book.WRITTEN_BY_PEOPLE)) and self.is_checked_out() and not self.unfinished():
-            git = self.git.using(**self.git.identity())
-            git("add", "--force", "--", *edited)
-            git("commit", "-q", "--no-gpg-sign", "--only", "-m", f"Update {' and '.join(edited)}", "--", *edited)
 
     def is_checked_out(self) -> bool:
         return self.git.maybe("symbolic-ref", "-q", "HEAD") == self.ref
@@ -140,51 +140,49 @@ class Repository:
         )
 
     def advance(self, commit: str | None, branches: Mapping[str, str]) -> None:
-        """Fast-forward the branch, then set others. It runs detached and holds the lock, so no kill can halve it."""
-        steps = [
-            ["fetch", "-q", "--no-write-fetch-head", ".", f"{at}:refs/heads/{name}"] for name, at in branches.items()
-        ]
-        if commit and self.is_checked_out():
+        """Fast-forward the branch, its working tree and Ratchet's own branches: all of them, or none."""
+        refs = {f"refs/heads/{name}": at for name, at in branches.items()}
+        created = [ref for ref in refs if not self.resolve(ref)]
+        checked_out = self.is_checked_out()
+        if commit and not checked_out:
+            refs[self.ref] = commit
+        steps = []
+        touched = []
+        if refs:
+            specs = [f"{at}:{ref}" for ref, at in refs.items()]
+            steps.append(["fetch", "-q", "--atomic", "--no-write-fetch-head", ".", *specs])
+        if commit and checked_out:
+            touched = self.git.names("diff-tree", "-r", "--name-only", "--no-renames", self.ref, commit)
+            if dirty := self.uncommitted(touched):
+                raise GitError(f"{some(dirty)} has uncommitted changes, which would be overwritten.")
             flags = ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", "--no-squash"]
-            steps.insert(0, ["merge", "-q", *flags, commit])
-        elif commit:
-            steps.insert(0, ["fetch", "-q", "--no-write-fetch-head", ".", f"{commit}:{self.ref}"])
-        with tempfile.TemporaryFile() as said:
-            code = subprocess.Popen(
-                ["/bin/sh", "-c", " && ".join(shlex.join(["git", *OPTIONS, *step]) for step in steps)],
-                cwd=self.root,
-                env=self.git.environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=said,
-                stderr=said,
-                start_new_session=True,
-                pass_fds=[self._lock] if self._lock else [],
-            ).wait()
-            said.seek(0)
-            if code:
-                raise GitError(" ".join(said.read().decode(errors="replace").split()) or "git refused to fast-forward.")
+            steps.append(["merge", "-q", *flags, commit])
+        try:
+            with fast_forward.restoring(self.git, touched, self._own / "ratchet-replaced"):
+                fast_forward.run_detached(self.git, steps, self._lock)
+        except GitError:
+            for ref in created:
+                self.git.attempt("update-ref", "-d", ref, refs[ref])
+            raise
 
     @cached_property
-    def remote(self) -> "Remote":
-        name = self.git.maybe("config", f"branch.{self.branch}.remote") or "origin"
-        if self.git.maybe("remote", "get-url", name) is None:
-            raise RatchetError(f"There is no remote named {name} to push to.")
-        return Remote(self, name, self.git.maybe("config", f"branch.{self.branch}.merge") or self.ref)
+    def remote(self) -> Remote:
+        return Remote.of(self.git, self.branch)
 
+    @cached_property
+    def account(self) -> Account:
+        """Shared by this repository's worktrees, by its clones, and by the other clones of its remote."""
+        names = {str(self.common.resolve())}
+        remotes = self.git("remote").split()
+        if remotes:
+            names.add(self._identity(self.git("remote", "get-url", "origin" if "origin" in remotes else remotes[0])))
+        else:
+            names.add(self.git("rev-list", "--first-parent", "--max-parents=0", self.ref, "--"))
+        return Account([book.fingerprint("repository", name) for name in sorted(names)])
 
-class Remote:
-    def __init__(self, repository: Repository, name: str, ref: str) -> None:
-        self._repository, self.name, self.ref = repository, name, ref
-        self.branch = ref.removeprefix("refs/heads/")
-
-    def fetch(self) -> str | None:
-        """The remote's tip, or None if it lacks the branch. Ratchet's own branches come along."""
-        sources = (f"{self.branch}*", "ratchet/*")  # patterns, because a missing branch is no error
-        specs = (f"+refs/heads/{source}:refs/remotes/{self.name}/{source}" for source in sources)
-        self._repository.git("fetch", "-q", "--prune", "--no-tags", self.name, *specs)
-        return self._repository.resolve(f"refs/remotes/{self.name}/{self.branch}")
-
-    def push(self, commit: str | None, branches: Mapping[str, str], *flags: str) -> None:
-        """All or nothing, and never forced."""
-        specs = [f"{commit}:{self.ref}"] * bool(commit) + [f"{at}:refs/heads/{name}" for name, at in branches.items()]
-        self._repository.git("push", "-q", "--atomic", "--no-follow-tags", *flags, self.name, *specs)
+    def _identity(self, url: str) -> str:
+        """The same for every way to spell a remote's address."""
+        if ":" in url.partition("/")[0] and not url.startswith("file://"):
+            return re.sub(r"^(\w+://)?([^/@]*@)?|(\.git)?/*$", "", url).replace(":", "/").lower()
+        folder = (self.root / unquote(url.removeprefix("file://"))).resolve()
+        return str(folder / ".git" if (folder / ".git").is_dir() else folder)

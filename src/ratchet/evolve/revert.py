@@ -3,8 +3,10 @@
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import one_line, some
 from ratchet.evolve import commits
-from ratchet.evolve.landing import carry, with_files
-from ratchet.evolve.ledger import CHANGE_TRAILER, RUN_TRAILER, Ledger
+from ratchet.evolve.commits import CHANGE_TRAILER, RUN_TRAILER
+from ratchet.evolve.filing import Filing
+from ratchet.evolve.landing import carry
+from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.repository import Repository
 from ratchet.notebook import book
 from ratchet.notebook.records import Record
@@ -14,30 +16,41 @@ from ratchet.safety.secrets import Secrets
 
 
 def revert(repository: Repository, run: int, why: str) -> Record:
-    why = one_line(key_shapes.redact(why, Secrets.of(repository.root)), 1000) or "No reason was given."
+    secrets = Secrets.of(repository.root)
+    why = one_line(key_shapes.redact(why, secrets), 1000) or "No reason was given."
     with repository.session() as store:
+        filing = Filing(repository, store, secrets)
+        filing.check()
         record = _revertible(Ledger.at(repository, repository.tip()), run)
-        pattern = f"--grep=^{CHANGE_TRAILER if record.merged else RUN_TRAILER}: {run}$"
-        found = repository.git("log", "--no-merges", "--format=%H %P", "-1", pattern, repository.ref, "--").split()
-        if len(found) != 2:
-            raise RatchetError(f"The commit of run {run} is not in this history. If this clone is shallow, deepen it.")
-        change = {one.path: one.old for one in store.changes(found[1], found[0]) if one.path not in book.PATHS}
-        if dirty := repository.uncommitted([*change, *book.WRITTEN_BY_CYCLES]):
+        landed, parent = _commit_of(repository, record)
+        change = {one.path: one.old for one in store.changes(parent, landed) if one.path not in book.PATHS}
+        if dirty := repository.uncommitted(list(change)):
             raise RatchetError(f"{some(dirty)} has uncommitted changes. Commit or stash them first.")
-        undone = store.overlay(found[0], change)
-        if not carry(store, found[0], undone, repository.tip()):
-            raise RatchetError(
-                f"Later commits changed the same lines as run {run}. Revert it by hand: {found[0][:12]}."
-            )
-        repository.commit_filed_work()
+        undone = store.overlay(landed, change)
+        if not (tree := carry(store, landed, undone, repository.tip())):
+            raise RatchetError(f"Later commits changed the same lines as run {run}. Revert it by hand: {landed[:12]}.")
+        filing.refuse_faults(repository.tip(), tree)
+        filing.commit_edits()
         tip = repository.tip()
+        tree = carry(store, landed, undone, tip) or tip
         notebook = Ledger.at(repository, tip).notebook
         notebook.note_revert(record, why)
-        tree = with_files(store, carry(store, found[0], undone, tip) or tip, notebook.edited())
+        tree = filing.with_notebook(tree, notebook) or tree
         commit = store.commit(tree, [tip], commits.message(f"Revert run {run}: {record.title}", why), IDENTITY)
         repository.receive(store, [commit], [tip])
         repository.advance(commit, {})
     return record
+
+
+def _commit_of(repository: Repository, record: Record) -> tuple[str, str]:
+    """The commit that brought the run's change, and its parent."""
+    pattern = f"--grep=^{CHANGE_TRAILER if record.merged else RUN_TRAILER}: {record.run}$"
+    found = repository.git("log", "--no-merges", "--format=%H %P", "-1", pattern, repository.ref, "--").split()
+    if len(found) != 2:
+        raise RatchetError(
+            f"The commit of run {record.run} is not in this history. If the clone is shallow, deepen it."
+        )
+    return found[0], found[1]
 
 
 def _revertible(ledger: Ledger, run: int) -> Record:

@@ -10,14 +10,17 @@ from msgspec import Struct
 
 from ratchet.config import Config
 from ratchet.core.text import read_text
+from ratchet.evolve.filing import IGNORED, on_disk
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.repository import Repository
 from ratchet.evolve.tasks import Backlog, Task
+from ratchet.evolve.unlanded import Unlanded
 from ratchet.notebook import book
-from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import Record
+from ratchet.safety import committable
 
-WORKFLOW, MISSED_RUNS = ".github/workflows/evolve.yml", 3
+WORKFLOW = ".github/workflows/evolve.yml"
+MISSED_RUNS = 3
 
 
 class TaskLine(Struct):
@@ -46,28 +49,42 @@ class Status(Struct, tag="status", tag_field="type"):
     last_runs: list[RunLine]
     month_spend: float
     month_cap: float
+    month_detail: str
     warnings: list[str]
 
 
 def status(config: Config) -> Status:
-    repository, settings = Repository(config.root, to_land=False), config.evolve
-    ledger = Ledger.at(repository, repository.tip(), on_disk := Notebook.on_disk(config.root))
-    backlog = Backlog(on_disk, settings, ledger.state if not repository.uncommitted(book.WRITTEN_BY_PEOPLE) else "")
-    queue, records = list(backlog.queue()), ledger.notebook.records
+    repository = Repository(config.root, to_land=False)
+    settings = config.evolve
+    ledger = Ledger.at(repository, repository.tip(), on_disk(repository))
+    ignored = committable.ignored(repository.git, book.PATHS)
+    edited = repository.uncommitted([path for path in book.WRITTEN_BY_PEOPLE if path not in ignored])
+    backlog = Backlog(ledger.notebook, settings, "" if edited else ledger.state)
+    queue = list(ledger.parking_reverted(backlog.queue()))
+    records = ledger.notebook.records
     upcoming = next((task for task in queue if not task.parked), None)
     stopped = ledger.reason_to_idle(settings) or ledger.reason_to_pause()
-    late = _overdue(config.root, records[-1]) if records and upcoming and not stopped else None
+    may_come_first = ["Failing tests would come first; they are not run for this."]
+    if settings.github_label:
+        may_come_first.append(f"GitHub issues labelled {settings.github_label} come after the file's.")
+    warnings = ledger.notebook.warnings()
+    if records and upcoming and not stopped and (late := _overdue(config.root, records[-1])):
+        warnings.insert(0, late)
+    if Unlanded(repository).file:
+        warnings.insert(0, "A change passed the gate, and its landing did not finish. `ratchet evolve` finishes it.")
+    warnings += [IGNORED.format(path) for path in ignored]
+    month = ledger.month()
     return Status(
-        stopped,
-        _task(upcoming, upcoming.why) if upcoming else None,
-        ["Failing tests would come first; they are not run for this."]
-        + [f"GitHub issues labelled {settings.github_label} come after the file's."] * bool(settings.github_label),
-        [_task(task, task.parked) for task in (*backlog.parked_tests(), *queue) if task.parked],
-        list(map(_run, ledger.waiting)),
-        list(map(_run, records[:-6:-1])),
-        round(ledger.this_month.spend, 4),
-        settings.max_cost_per_month,
-        [*filter(None, [late]), *ledger.notebook.warnings()],
+        stopped=stopped,
+        next=_task(upcoming, upcoming.why) if upcoming else None,
+        may_come_first=may_come_first,
+        parked=[_task(task, task.parked) for task in (*backlog.parked_tests(), *queue) if task.parked],
+        held=list(map(_run, ledger.waiting)),
+        last_runs=list(map(_run, records[:-6:-1])),
+        month_spend=round(month.spend, 4),
+        month_cap=settings.max_cost_per_month,
+        month_detail=month.detail,
+        warnings=warnings,
     )
 
 
@@ -77,7 +94,7 @@ def _task(task: Task, why: str) -> TaskLine:
 
 def _run(record: Record) -> RunLine:
     title = record.title or record.task.title
-    return RunLine(record.run, record.time, record.fate, title, record.reason, record.branch, record.usage.cost)
+    return RunLine(record.run, record.time, record.fate, title, record.reason, record.branch, record.usage.spend)
 
 
 def _overdue(root: Path, last: Record) -> str | None:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ratchet.core.messages import Usage
+from ratchet.core.spending import Dollars
 
 PATH = ".ratchet/runs.jsonl"
 Outcome = Literal["landed", "held", "rejected", "unchanged", "idle", "error"]
@@ -84,6 +85,10 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     steps: int = 0
     seconds: float = 0
     candidates: int = 1
+    # The month's money.
+    charges: list[str] = []  # those that `usage` covers
+    unrecorded_spend: dict[str, Dollars] = {}  # the charges of cycles that left no record
+    month_spend: float | None = None  # with this run's
     # What became of it.
     branch: str = ""
     merged: bool = False

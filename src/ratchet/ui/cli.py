@@ -18,6 +18,7 @@ COMMANDS = {
     "status": "show the next task, what waits, and the month's spend",
     "site": "write the journal as a static site",
     "revert": "take back the change of one run",
+    "reserve": "set aside one cycle's money on the remote, before `evolve --hand-over`",
     "publish": "land what `evolve --hand-over` wrote, running none of it",
     "eval": "measure the agent on tasks with hidden checks",
     "doctor": "check the key, the model, git, the tests and the sandbox",

@@ -1,17 +1,28 @@
-"""Showing how a cycle ended."""
+"""What the commands around a cycle share: its reservation, and showing how it ended."""
 
+import argparse
 import os
 
+from ratchet.core.spending import Charge
+from ratchet.evolve import handover
 from ratchet.evolve.outcome import CycleResult
 from ratchet.notebook.markdown import prose
 from ratchet.ui import output
 
 
+def reservation_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--reservation", metavar="TEXT", help="what `ratchet reserve` printed for this cycle")
+
+
+def reservation(args: argparse.Namespace) -> Charge | None:
+    return handover.from_ticket(args.reservation) if args.reservation else None
+
+
 def conclude(result: CycleResult, as_json: bool) -> int:
     """Print the result, also as a GitHub job's summary, and return the exit code."""
-    ending = [f"{result.outcome.capitalize()}: {prose(result.reason)}"] * (
-        result.outcome == "error" or not result.entry
-    )
+    ending = []
+    if result.outcome == "error" or not result.entry:
+        ending.append(f"{result.outcome.capitalize()}: {prose(result.reason)}")
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(summary, "a", encoding="utf-8", errors="replace") as file:
             print(result.entry, *ending, sep="\n\n", file=file)

@@ -14,6 +14,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add, either = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     either("--push", action="store_true", help="start from the remote's tip, and push the result")
     either("--hand-over", metavar="DIR", type=Path, help="land nothing; write the result here for `ratchet publish`")
+    cycles.reservation_flag(parser)
     add("--candidates", metavar="N", type=flags.whole, default=1, help="try the task N ways, and land the best")
     add("--only-candidate", metavar="K", type=int, help="of the N candidates, run only number K, from 0")
     add("--resume", action="store_true", help="run although paid errors have paused the cycles")
@@ -27,10 +28,18 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.only_candidate is not None and not 0 <= args.only_candidate < args.candidates:
         raise RatchetError(f"--only-candidate must be from 0 to {args.candidates - 1}.")
+    if args.reservation and not args.hand_over:
+        raise RatchetError("--reservation goes with --hand-over. With --push, a cycle reserves its own spend.")
     config = flags.configuration(args, in_repository=True)
     config = dataclasses.replace(config, evolve=replace(config.evolve, **flags.given(args, flags.LIMITS)))
     options = cycle.Options(
-        args.push, not args.no_sandbox, args.resume, args.candidates, args.only_candidate, args.hand_over
+        push=args.push,
+        sandboxed=not args.no_sandbox,
+        resume=args.resume,
+        candidates=args.candidates,
+        only_candidate=args.only_candidate,
+        hand_over=args.hand_over,
+        reservation=cycles.reservation(args),
     )
     with output.listening(args, config.root, sys.stdout) as emit:
         result = cycle.run(config, options, emit)

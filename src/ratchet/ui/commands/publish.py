@@ -8,6 +8,7 @@ from ratchet.ui import cycles, flags, output
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folders", metavar="DIR", nargs="+", type=Path, help="searched for handed-over candidates")
+    cycles.reservation_flag(parser)
     flags.project(parser)
     flags.output(parser)
 
@@ -15,5 +16,5 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     config = flags.configuration(args, in_repository=True)
     with output.listening(args, config.root, sys.stdout) as emit:
-        result = publish(config, args.folders, emit)
+        result = publish(config, args.folders, emit, cycles.reservation(args))
     return cycles.conclude(result, args.json)

@@ -2,9 +2,9 @@ import argparse
 from pathlib import Path
 
 from ratchet.core.text import count
+from ratchet.evolve.filing import on_disk
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.repository import Repository
-from ratchet.notebook.book import Notebook
 from ratchet.ui import flags, output
 from ratchet.ui.site.build import build
 
@@ -17,9 +17,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     root = flags.configuration(args, in_repository=True).root
-    repository, notebook = Repository(root, to_land=False), Notebook.on_disk(root)
+    repository = Repository(root, to_land=False)
+    notebook = on_disk(repository)
     for warning in notebook.warnings():
         output.warn(warning)
-    runs = build(root, Ledger.at(repository, repository.tip(), notebook).notebook, args.folder, args.url)
+    runs = build(root, Ledger.at(repository, repository.tip(), notebook), args.folder, args.url)
     output.say(f"Wrote {args.folder / 'index.html'}, with {count(runs, 'run')}.")
     return 0

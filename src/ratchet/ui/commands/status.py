@@ -30,7 +30,7 @@ def _lines(found: Status) -> Iterator[str]:
         "Held": [f"{run.branch}: {run.title}. {one_line(run.reason, 120)}" for run in found.held],
         "Runs": [f"{run.run:>4}  {run.time[:10]}  {run.outcome:<9}  {run.title}" for run in found.last_runs]
         or ["None yet."],
-        "Spend": [f"${found.month_spend:.2f} of ${found.month_cap:.2f} this month"],
+        "Spend": [f"${found.month_spend:.2f} of ${found.month_cap:.2f} this month: {found.month_detail}"],
         "Warning": found.warnings,
     }
     for name, rows in sections.items():

@@ -9,9 +9,10 @@ from markupsafe import Markup
 
 from ratchet.core import paths
 from ratchet.core.errors import RatchetError
+from ratchet.core.messages import Usage
 from ratchet.core.text import printable
+from ratchet.evolve.ledger import Ledger
 from ratchet.notebook import markdown
-from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import Record
 from ratchet.safety.git import Git
 from ratchet.ui.site.charts import charts
@@ -28,8 +29,9 @@ class Run:
     text: str = ""  # of a journal entry that has no record
 
 
-def build(root: Path, notebook: Notebook, folder: Path, url: str = "") -> int:
+def build(root: Path, ledger: Ledger, folder: Path, url: str = "") -> int:
     """Returns the number of runs."""
+    notebook = ledger.notebook
     if folder.exists() and not (folder / MARK).exists() and any(folder.iterdir()):
         raise RatchetError(f"{folder} holds files that `ratchet site` did not write. Name a new or empty folder.")
     (folder / "runs").mkdir(parents=True, exist_ok=True)
@@ -62,7 +64,8 @@ def build(root: Path, notebook: Notebook, folder: Path, url: str = "") -> int:
         "with_diff": with_diff,
         "charts": charts(records),
         "landed": sum(record.in_effect for record in records),
-        "cost": sum(record.usage.cost for record in records),
+        "month": ledger.month(),
+        "cost": sum((record.usage for record in ledger.records), Usage()).price,
         "outcomes": sorted({record.fate for record in records}),
         "notebook": notebook,
         "url": url and url.rstrip("/") + "/",

@@ -28,7 +28,7 @@ def charts(records: Sequence[Record]) -> list[Chart]:
     metric = [(r.run, r.metric.after if r.outcome == "landed" else r.metric.before) for r in records if r.metric]
     series: list[tuple[str, Sequence[tuple[int, float]], str, bool]] = [
         ("Tests passing", [(run, counts.passed) for run, counts in stands if counts], "{:,.0f}", True),
-        ("Cost per run", [(record.run, record.usage.cost) for record in records], "${:,.2f}", True),
+        ("Cost per run", [(record.run, record.usage.spend) for record in records], "${:,.2f}", True),
         (f"Landed, of the last {RATE_WINDOW} runs", rates, "{:.0%}", True),
         ("Metric", metric, "{:,.4g}", False),
     ]

@@ -4,7 +4,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 
-from ratchet.evolve.ledger import CHANGE_TRAILER, RUN_TRAILER
+from ratchet.evolve.commits import CHANGE_TRAILER, RUN_TRAILER
 from ratchet.notebook import book
 from ratchet.safety.git import OPTIONS, Git
 
