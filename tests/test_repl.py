@@ -24,7 +24,7 @@ class Screen:
         self.process = project.spawn(*flags, stdin=theirs, stdout=theirs, stderr=theirs)
         os.close(theirs)
         self.raw, self.seen = b"", 0
-        self.expect("/help lists")
+        self.expect("keys.")  # one word, since the line wraps where the folder has a long name
 
     def expect(self, text):
         def arrived():
@@ -107,7 +107,7 @@ def test_commands(project, repl):
         "/help": "Ctrl-J",
         "/usage": "10 out",
         "/save one": "Saved.",
-        "/compact": "went from",
+        "/compact keep the dates": "went from",
         "/clear": "new conversation",
         "/resume": "First question",
         "/load one": "2 messages",
@@ -121,6 +121,7 @@ def test_commands(project, repl):
         "/last30days pytest": "First answer.",
     }.items():
         screen.enter(line, answer)
+    assert "keep the dates" in project.model.summaries[0].text
     last = project.model.seen[-1]
     assert last.body["model"] == "other" and all(text in last.text for text in ("First question", "42", "time_range"))
     screen.type("see @test_c")
@@ -141,6 +142,16 @@ def test_a_specification_becomes_plan_files(project, repl):
     project.model.script(MEND, Say("Started."))
     screen.enter("Start", "Started.")
     assert "A person's step" in project.model.seen[0].text and project["calc.py"] != CODE
+
+    project.model.script(Say("I cannot edit in plan mode."))
+    screen.enter("/plan Edit it", "I cannot edit")
+    screen.enter("/plan", "nothing was saved")
+    project.model.script(Say("- [ ] Round it"), Say("Welcome."))
+    screen.enter("/plan Round", "Reply to change")
+    screen.enter("Thanks", "Welcome.")
+    screen.enter("/plan", "Wrote PLAN-2.md")
+    assert project["PLAN-2.md"] == "- [ ] Round it\n"
+    assert project["TODO.md"] == "- [ ] A person's step\n"
 
 
 def test_streamed_markdown_is_cut_the_same_however_it_arrives():

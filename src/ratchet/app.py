@@ -17,6 +17,7 @@ from ratchet.context import conversations, guides, project, prompt, skills, suba
 from ratchet.context.after_edits import tests_after_edits
 from ratchet.context.compaction import Compaction
 from ratchet.context.memory import Memory
+from ratchet.context.mentions import Mentions
 from ratchet.context.standing import Standing
 from ratchet.core.advisors import budget_warnings
 from ratchet.core.budget import Budget
@@ -28,6 +29,7 @@ from ratchet.core.protocols import Advisor, Approve, Compactor, Provider
 from ratchet.core.tool import Tool, tool
 from ratchet.core.toolbox import Guard, Toolbox
 from ratchet.providers.fallback import connect
+from ratchet.safety.backups import Backups
 from ratchet.safety.discards import KeepDiscarded
 from ratchet.safety.hooks import Hooks
 from ratchet.safety.permissions import Permissions
@@ -37,6 +39,7 @@ from ratchet.tools import mcp_servers
 from ratchet.tools.commands import command_tools
 from ratchet.tools.delegate import delegation_tool
 from ratchet.tools.files import Files
+from ratchet.tools.freshness import Freshness
 from ratchet.tools.search import Search
 from ratchet.tools.web import Web
 
@@ -60,9 +63,15 @@ def assemble(
     return Agent(provider, secrets.redact(system), toolbox, history, budget, compactor, emit, advisors)
 
 
-def workspace_tools(shell: Shell, secrets: Secrets, budget: Budget, background: bool = False) -> list[Tool]:
+def workspace_tools(
+    shell: Shell,
+    secrets: Secrets,
+    budget: Budget,
+    background: bool = False,
+    keep: Callable[[Path], None] | None = None,
+) -> list[Tool]:
     commands = command_tools(shell, lambda: budget.seconds_left, background)
-    return [*Files(shell.cwd, secrets).tools(), *Search(shell).tools(), *commands]
+    return [*Files(shell.cwd, secrets, keep).tools(), *Search(shell, secrets).tools(), *commands]
 
 
 def speaking_as(name: str, emit: Emit) -> Emit:
@@ -116,9 +125,12 @@ class Session:
         self.mcp_tools, self.mcp_failures = self._connect_mcp(list(map(Path, mcp)))
         self._rules = guides.rules(self.root, self.warn)
         self._layers = prompt.everyday(self.root, self.skills, system, self.warn)
-        self._layers += [("sandbox", prompt.SANDBOXED)] * options.sandbox
+        if options.sandbox:
+            self._layers.append(("sandbox", prompt.SANDBOXED))
+        self._freshness = Freshness(self.root)
+        backups = Backups(self.root, self._tell)
         self._tools = [
-            *workspace_tools(self.shell, self.secrets, self.budget, background=True),
+            *workspace_tools(self.shell, self.secrets, self.budget, background=True, keep=backups.keep),
             *Web().tools(),
             *Memory(config, self.secrets.redact, self.warn, lambda: self.log.path if self.log else None).tools(),
             skills.skill_tool(self.skills),
@@ -135,13 +147,21 @@ class Session:
     def run(self, task: str) -> Result:
         """One turn. A limit, an error or Ctrl-C is reported in the result's `status`, not raised."""
         self.budget.begin_turn()
-        self.agent.toolbox.guards = [self.permissions, *self.guards, self._standing]
+        self.secrets.refresh()
+        # Freshness follows the hooks, so that what a formatter among them does counts as the model's own edit.
+        self.agent.toolbox.guards = [self.permissions, *self.guards, self._freshness, self._standing]
         self.agent.advisors = [*self._advisors, budget_warnings(self.budget, "Finish what matters most, then answer.")]
         return self.agent.run(task)
+
+    def with_mentions(self, text: str) -> str:
+        """The text with the project's files that it names as @file, @file:1-5 or @folder/."""
+        files = Files(self.root, self.secrets)
+        return Mentions(files, self.shell, shown=self._freshness.was_shown, warn=self._tell).attach(text)
 
     def open(self, conversation: Path | None = None) -> None:
         """Go on with a saved conversation, or begin a new one."""
         past = conversations.read(conversation, self.warn) if conversation and conversation.exists() else []
+        saved_at = conversation.stat().st_mtime if conversation and past else 0
         if not (self.log and self.log.path == conversation):
             log = (
                 conversations.Log(conversation or conversations.fresh(self.root), self.secrets) if self._save else None
@@ -150,6 +170,7 @@ class Session:
                 self.log.close()
             self.log = log
         self.agent.history = History(past, self.secrets.redact, self.log.append if self.log else None)
+        self._freshness.resume(self.agent.history.messages, saved_at)
 
     def use_model(self, name: str) -> None:
         self.agent.provider = self.compaction.provider = provider = connect(self.config, name)
@@ -163,7 +184,10 @@ class Session:
     def warn(self, text: str) -> None:
         if text not in self._warned:
             self._warned.add(text)
-            self.emit(Notice(text))
+            self._tell(text)
+
+    def _tell(self, text: str) -> None:
+        self.emit(Notice(text))
 
     def close(self) -> None:
         if self.log:
@@ -203,7 +227,7 @@ class Session:
             provider,
             prompt.join([("", kind.prompt), *self._layers]),
             [one for one in tools if not (permissions.plan and one.effect in ("write", "external"))],
-            [permissions, *self.guards, standing],
+            [permissions, *self.guards, Freshness(self.root), standing],
             budget,
             self.secrets,
             emit,

@@ -58,14 +58,15 @@ class Compaction:
             old = 0
         self._mask_at = history.maskable_size + MASK_BATCH - old
 
-    def summarise(self, history: History, budget: Budget, keep: int = 0) -> None:
+    def summarise(self, history: History, budget: Budget, keep: int = 0, instruction: str = "") -> None:
         """Replace all but the last `keep` bytes. The old messages go only once there is a summary."""
         before = _tail(history.messages, keep) if keep else len(history.messages)
         old = history.messages[:before]
         if not any(isinstance(message, Assistant) for message in old):
             return
         room = int(min(self._known_limit, self.summariser.context_window * BYTES_PER_TOKEN, 600_000) / 2)
-        request = Request(SUMMARISE, [User(clip("\n".join(map(_transcribed, old)), room))])
+        wish = f"The user's instruction for this summary: {instruction}\n\n" if instruction else ""
+        request = Request(f"{SUMMARISE}\n\n{wish}".strip(), [User(clip("\n".join(map(_transcribed, old)), room))])
         try:
             budget.check()
             summary = self.summariser.complete(request, budget, self._only_the_bill).text
@@ -75,7 +76,7 @@ class Compaction:
             self.emit(Notice(f"The summary failed, so a list of the steps stands in for it. {error}"))
             summary = ""
         steps = "\n".join(one_line(_transcribed(m), 1500 if isinstance(m, User) else 160) for m in old)
-        history.add(Fold(before, clip(summary.strip() or steps, min(8_000, room // 3))))
+        history.add(Fold(before, wish + clip(summary.strip() or steps, min(8_000, room // 3))))
 
     def _only_the_bill(self, event: object) -> None:
         if isinstance(event, Replied):

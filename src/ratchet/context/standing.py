@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ratchet.context import guides
+from ratchet.context import guides, plans
 from ratchet.context.documents import Document
 from ratchet.core.budget import Budget
 from ratchet.core.history import History
@@ -15,7 +15,6 @@ from ratchet.core.protocols import Compactor
 from ratchet.core.tool import Arguments, Output, Tool
 from ratchet.core.toolbox import Guard
 
-PLAN, TODO = "PLAN.md", "TODO.md"
 PLANNING = (
     "Plan mode is on: you can read, but not write or run anything else. Study the code, then answer with a plan: "
     "the approach in a few sentences, then its steps as `- [ ]` lines, each small and checkable."
@@ -56,8 +55,9 @@ class Standing(Guard):
         notes = {}
         if self.planning() or "mode" in self._said:
             notes["mode"] = PLANNING if self.planning() else "Plan mode is off: you can change things now."
-        if os.path.exists(os.path.join(self.root, PLAN)):
-            for name, use in ((PLAN, "Follow it when the user's request concerns it"), (TODO, "Tick what you finish")):
+        if files := plans.newest_files(self.root):
+            uses = {files.plan: "Follow it when the user's request concerns it", files.todo: "Tick what you finish"}
+            for name, use in uses.items():
                 if text := guides.read(self.root, lambda _: None, (name,)):
                     notes[name] = f"{name} as it is now; the user may edit it. {use}.\n\n{text}"
         return notes

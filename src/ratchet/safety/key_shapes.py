@@ -3,9 +3,14 @@
 import importlib
 import re
 from functools import cache
+from typing import TYPE_CHECKING
 
 from ratchet.core.text import clean
-from ratchet.safety.secrets import REDACTED, Secrets
+
+if TYPE_CHECKING:
+    from ratchet.safety.secrets import Secrets
+
+REDACTED = "[REDACTED]"
 
 # Its keyword and entropy detectors are left out: they refuse ordinary code, such as a test with a hash in it.
 DETECTORS = {
@@ -53,7 +58,7 @@ def find(text: str) -> dict[str, str]:
     }
 
 
-def redact(text: str, known: Secrets) -> str:
+def redact(text: str, known: "Secrets") -> str:
     """Remove the known secrets, and whatever has the shape of one."""
     text = known.redact(clean(text))
     for secret in find(text):

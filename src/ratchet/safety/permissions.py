@@ -15,9 +15,9 @@ from ratchet.core.errors import RatchetError
 from ratchet.core.protocols import Approve, Question
 from ratchet.core.tool import Arguments, Tool
 from ratchet.core.toolbox import Guard
-from ratchet.safety import read_only
+from ratchet.safety import env_reach, read_only
 from ratchet.safety.discards import discarding
-from ratchet.safety.secrets import is_dotenv
+from ratchet.safety.env_files import leads_to_dotenv
 
 if TYPE_CHECKING:
     from ratchet.safety.command_line import Line, Word
@@ -109,24 +109,16 @@ class Permissions(Guard):
             if not (_only_reads(words) or allowed) or (words[0].text == "git" and self._in_bare_repository(folders)):
                 concerns.append(f"runs `{text}`")
             elif words[0].text not in read_only.NO_PATHS:
-                concerns += self._word_concerns(words[1:], folders, writing=not _only_reads(words))
-            if not allowed and self._may_search_dotenv(words, folders):
-                concerns.append("may read a .env file from the shell (search_files leaves those out)")
+                opens = not (_only_reads(words) and words[0].text in read_only.NAMES_ONLY)
+                concerns += self._word_concerns(words[1:], folders, writing=not _only_reads(words), opens=opens)
+            if not allowed:
+                concerns += env_reach.concerns(words, folders, self.root)
             if words[0].text == "cd":
                 if len(words) != 2 or words[1].text.startswith("-") or words[1].pattern or len(folders) > 32:
                     concerns.append(f"runs `{text}`")
                 folders += [folder / expand(words[-1].text) for folder in folders[:32]]
         concerns += self._word_concerns(line.reads, folders, writing=False)
         return concerns + [f"writes {word.text} from the shell" for word in line.writes]
-
-    def _may_search_dotenv(self, words: Sequence["Word"], folders: list[Path]) -> bool:
-        """A search of a folder reaches its .env without naming it, and a pipe could carry that past redaction."""
-        if not read_only.searches_hidden_files([word.text for word in words]):
-            return False
-        last = words[-1].text if sum(not word.text.startswith("-") for word in words) > 2 else "."
-        places = [folder / (last if os.path.exists(folder / last) else ".") for folder in folders]
-        places += [folder / word.text for folder in folders for word in words[1:] if word.text]
-        return any(is_dotenv(file.name) for place in places if os.path.isdir(place) for file in place.glob(".env*"))
 
     def _in_bare_repository(self, folders: list[Path]) -> bool:
         """A clone can hold one, with settings that make even `git log` run a command."""
@@ -146,7 +138,9 @@ class Permissions(Guard):
                 if any(_covers(rule, " ".join(form)) for form in forms):
                     raise RatchetError(f"Denied, not run: the rule `{rule}` forbids it.")
 
-    def _word_concerns(self, words: Sequence["Word"], folders: list[Path], writing: bool) -> Iterator[str]:
+    def _word_concerns(
+        self, words: Sequence["Word"], folders: list[Path], writing: bool, opens: bool = True
+    ) -> Iterator[str]:
         for word in words:
             if not word.known:
                 yield f"uses {word.text}, whose value is unknown"
@@ -159,7 +153,7 @@ class Permissions(Guard):
                 for found in (path, *map(Path, hits)):
                     if writing or word.pattern or os.path.lexists(found):  # "/api/" may be just a search term
                         yield from self._path_concerns(found, writing)
-                    if is_dotenv(found.name) and os.path.lexists(found):  # a pipe could carry it past redaction
+                    if opens and os.path.isfile(found) and leads_to_dotenv(found):  # a pipe could get past redaction
                         yield f"reads {found.name} from the shell"
 
 

@@ -25,12 +25,8 @@ _GIT_UNSAFE = re.compile(r"--ou|--ext|--op|-\w*O|--textc|--filters|--help").matc
 _GIT_LISTS = re.compile(r"(branch|tag|remote)( (-[arvl]+|--list|--all|--show-current))*|stash list|reflog").fullmatch
 # The words of these are text, not paths.
 NO_PATHS = {"echo", "tr", "seq", "basename", "dirname", "which", "sleep"}
-
-
-def searches_hidden_files(words: Sequence[str]) -> bool:
-    """Whether it reads every file under a folder, the ignored and the hidden too."""
-    options = {"grep": r"-\w*[rd]|--rec|--dir", "rg": r"-\w*[u.g]|--(hidden|unre|i?glob)", "git": r"--no-(index|exc)"}
-    return words[0] in options and any(re.match(options[words[0]], word) for word in words[1:])
+# These show a file's name or size, never what it holds.
+NAMES_ONLY = {"ls", "stat", "du", "find", "tree", "wc"}
 
 
 def only_reads(words: Sequence[str]) -> bool:

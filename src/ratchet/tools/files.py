@@ -1,6 +1,9 @@
 """Reading, writing and editing one file."""
 
+import io
+import json
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -14,18 +17,28 @@ from ratchet.core.errors import RatchetError
 from ratchet.core.paths import write_atomically
 from ratchet.core.text import count
 from ratchet.core.tool import Output, Tool, tool
+from ratchet.safety import env_files, env_text
 from ratchet.safety.permissions import expand
 from ratchet.safety.secrets import REDACTED, Secrets
-from ratchet.tools import edit
+from ratchet.tools import edit, encoding
 
 PAGE_LINES, PAGE_BYTES, LINE_BYTES = 2_000, 40_000, 4_000
 MAX_EDITABLE = 20_000_000
 
 
+def next_offset(page: str) -> int | None:
+    """Where `read_file` goes on after this result, if it does."""
+    match = re.search(r"\[More follows: offset=(\d+)\]\Z", page)
+    return int(match[1]) if match else None
+
+
 @dataclass
 class Files:
+    """The model reads and edits an env file with its values masked, so that no error or diff can give one away."""
+
     root: Path
     secrets: Secrets
+    keep: Callable[[Path], None] | None = None  # called with a file just before `write_file` replaces it
 
     def tools(self) -> list[Tool]:
         return [
@@ -37,8 +50,7 @@ class Files:
     def read_file(self, path: str, offset: int | None = None, limit: Annotated[int, Meta(ge=1)] | None = None) -> str:
         """Read a text file. offset is the first line, from 1; limit is a number of lines."""
         file, first = self._regular(path), max(1, offset or 1)
-        self.secrets.learn_file(file)
-        with file.open("rb") as stream:
+        with self._open(path) as stream:
             if b"\0" in stream.read(8000):
                 return f"{path} is binary ({count(file.stat().st_size, 'byte')})."
             _seek_line(stream, first)
@@ -55,7 +67,7 @@ class Files:
 
     def write_file(self, path: str, content: str) -> Output:
         """Create or overwrite a file."""
-        return self._save(path, *self._written(path, content))
+        return self._save(path, *self._written(path, content), keep=self.keep)
 
     def edit_file(self, path: str, old_text: str, new_text: str, replace_all: bool = False) -> Output:
         """Replace old_text, which must match one place exactly unless replace_all is set."""
@@ -65,20 +77,29 @@ class Files:
         if not os.path.exists(self.root / expand(path)):
             return None, content
         before = self._content(path)
+        content = content.removeprefix(edit.BOM)
+        encoding.check(path, before, content, added=content)
         if "\r\n" in before and before.count("\r\n") == before.count("\n"):  # the model was shown LF
             content = content.replace("\r\n", "\n").replace("\n", "\r\n")
-        return before, (edit.BOM if before.startswith(edit.BOM) else "") + content.removeprefix(edit.BOM)
+        if before.startswith(edit.BOM):
+            content = edit.BOM + content
+        return before, self._unmasked(path, content, before)
 
     def _edited(self, path: str, old_text: str, new_text: str, replace_all: bool = False) -> tuple[str | None, str]:
         before = self._content(path)
-        return before, edit.replace_text(before, old_text, new_text, replace_all)
+        encoding.check_width(path, before)
+        after = edit.replace_text(self._masked(path, before), old_text, new_text, replace_all)
+        encoding.check(path, before, after, added=new_text.removeprefix(edit.BOM))
+        return before, self._unmasked(path, after, before)
 
-    @staticmethod
-    def _preview(change: Callable[..., tuple[str | None, str]], path: str, **arguments: object) -> str:
+    def _preview(self, change: Callable[..., tuple[str | None, str]], path: str, **arguments: object) -> str:
+        """For the person who approves it, and so with the new values of an env file in view."""
         before, after = change(path, **arguments)
+        if self._is_env_file(path):
+            return f"{path} is an env file:\n{json.dumps(arguments, ensure_ascii=False)}"
         return edit.diff(path, before or "", after)
 
-    def _save(self, path: str, before: str | None, after: str) -> Output:
+    def _save(self, path: str, before: str | None, after: str, keep: Callable[[Path], None] | None = None) -> Output:
         if before == after:
             return Output(f"{path} already has that content; nothing changed.")
         if before and after.count(REDACTED) > before.count(REDACTED) and self.secrets.redact(before) != before:
@@ -86,16 +107,31 @@ class Files:
         file = self.root / expand(path)
         if before is not None and not os.access(file, os.W_OK):
             raise RatchetError(f"{path} is read-only.")
+        if before and keep:
+            keep(file)
         write_atomically(file, edit.encode(after))
-        return Output(
-            f"{'Created' if before is None else 'Changed'} {path}.", diff=edit.diff(path, before or "", after)
-        )
+        diff = edit.diff(path, self._masked(path, before or ""), self._masked(path, after))
+        return Output(f"{'Created' if before is None else 'Changed'} {path}.", diff=diff)
+
+    def _is_env_file(self, path: str) -> bool:
+        return self.secrets.is_env_file(self.root / expand(path))
+
+    def _masked(self, path: str, text: str) -> str:
+        return env_text.mask(text) if self._is_env_file(path) else text
+
+    def _unmasked(self, path: str, text: str, original: str) -> str:
+        return env_text.unmask(text, original) if self._is_env_file(path) else text
+
+    def _open(self, path: str) -> BinaryIO:
+        file = self._regular(path)
+        if self._is_env_file(path):
+            return io.BytesIO(env_text.mask(env_files.read(file)).encode())
+        return file.open("rb")
 
     def _content(self, path: str) -> str:
         file = self._regular(path)
         if file.stat().st_size > MAX_EDITABLE:
             raise RatchetError(f"{path} is over the limit of {MAX_EDITABLE:,} bytes for edits. Use a command.")
-        self.secrets.learn_file(file)
         return edit.decode(file.read_bytes())
 
     def _regular(self, path: str) -> Path:

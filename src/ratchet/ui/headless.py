@@ -1,6 +1,8 @@
 """`ratchet -p`: one task, with nobody to ask."""
 
 import argparse
+import errno
+import select
 import sys
 
 from ratchet.core.errors import RatchetError
@@ -8,20 +10,24 @@ from ratchet.ui import flags, output
 from ratchet.ui.sessions import open_session
 
 MAX_PROMPT = 4_000_000
+FIRST_BYTE_SECONDS = 3
 
 
 def run(args: argparse.Namespace) -> int:
-    task = args.print
-    if task in (None, "-"):
-        task = sys.stdin.buffer.read(MAX_PROMPT + 1).decode("utf-8-sig", errors="replace")
-    if not task.strip() or len(task.encode(errors="replace")) > MAX_PROMPT:
-        raise RatchetError(f"The prompt is over {MAX_PROMPT:,} bytes." if task.strip() else "The prompt is empty.")
+    if args.print in (None, "-"):
+        typed = ""
+        piped = _read_stdin()
+    else:
+        typed = args.print
+        piped = _read_stdin() if _is_piping() else ""
+    if not (typed + piped).strip():
+        raise RatchetError("The prompt is empty.")
     config = flags.configuration(args)
     with (
         output.listening(args, config.root, sys.stderr, quiet=True) as emit,
         open_session(args, config, emit) as session,
     ):
-        result = session.run(task)
+        result = session.run("\n\n".join(part for part in (session.with_mentions(typed), piped) if part.strip()))
     if args.json:
         output.print_json(result)
     elif result.status == "done":
@@ -29,3 +35,31 @@ def run(args: argparse.Namespace) -> int:
     else:
         output.warn(result.reason)
     return {"done": 0, "interrupted": 130}.get(result.status, 1)
+
+
+def _is_piping() -> bool:
+    """Many callers leave a pipe open and never write to it, so this waits only a moment."""
+    try:
+        if sys.stdin is None or sys.stdin.isatty():
+            return False
+        ready, _, _ = select.select([sys.stdin], [], [], FIRST_BYTE_SECONDS)
+    except (OSError, ValueError):  # closed, or no real file
+        return False
+    if not ready:
+        output.warn(
+            f"Nothing came on stdin in {FIRST_BYTE_SECONDS} seconds, so the prompt goes without it. "
+            "`-p -` waits for a slow command; `< /dev/null` skips the wait."
+        )
+    return bool(ready)
+
+
+def _read_stdin() -> str:
+    try:
+        data = sys.stdin.buffer.read(MAX_PROMPT + 1)
+    except OSError as error:
+        if error.errno == errno.EBADF:  # nohup leaves a stdin that cannot be read
+            return ""
+        raise
+    if len(data) > MAX_PROMPT:
+        raise RatchetError(f"The prompt is over {MAX_PROMPT:,} bytes.")
+    return data.decode("utf-8-sig", errors="replace")

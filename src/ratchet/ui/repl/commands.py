@@ -11,7 +11,8 @@ from ratchet.ui.repl import changes, planning, saved
 from ratchet.ui.repl.state import Repl
 
 KEYS = """
-@file attaches a file, !command runs one, and /NAME uses a skill. What you send while the agent works is queued.
+@file, @file:1-5 and @folder/ attach files, !command runs one, and /NAME uses a skill.
+What you send while the agent works is queued.
 Enter sends; Ctrl-J or Alt-Enter adds a line; Ctrl-G opens $EDITOR; Tab completes; Up recalls.
 Esc or Ctrl-C cancels the turn; Ctrl-D leaves."""
 
@@ -44,11 +45,12 @@ def context(repl: Repl, rest: str) -> None:
     repl.view.text("\n".join(rows) + f" of {window:,} tokens (estimated)")
 
 
-def compact(repl: Repl, rest: str) -> None:
-    """Replace the conversation so far with a summary"""
+def compact(repl: Repl, instruction: str) -> None:
+    """Replace the conversation so far with a summary; TEXT says what it must keep"""
     before = repl.context_tokens["conversation"]
+    instruction = repl.session.secrets.redact(instruction)
     repl.session.budget.begin_turn()
-    repl.session.compaction.summarise(repl.session.agent.history, repl.session.budget)
+    repl.session.compaction.summarise(repl.session.agent.history, repl.session.budget, instruction=instruction)
     repl.view.text(f"The conversation went from about {before:,} tokens to {repl.context_tokens['conversation']:,}.")
 
 
@@ -86,7 +88,7 @@ def run(repl: Repl, name: str, rest: str) -> None:
     if command := COMMANDS.get("quit" if name == "exit" else name):
         command(repl, rest.strip())
     elif skill := repl.session.skills.get(name.removeprefix("skill:")):
-        repl.turn(f"{rest or f'Use the {skill.name} skill.'}\n\n<skill>\n{skill_files.instructions(skill)}\n</skill>")
+        repl.turn(rest or f"Use the {skill.name} skill.", f"\n\n<skill>\n{skill_files.instructions(skill)}\n</skill>")
     else:
         near = difflib.get_close_matches(name, offered(repl), n=1)
         raise RatchetError(

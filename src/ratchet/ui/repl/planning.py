@@ -1,10 +1,9 @@
 """Plan mode, and handing a plan over to PLAN.md and TODO.md."""
 
-from ratchet.context.standing import PLAN, TODO
+from ratchet.context import plans
 from ratchet.core.errors import RatchetError
 from ratchet.core.paths import write_atomically
 from ratchet.core.text import printable, read_text
-from ratchet.notebook import roadmap
 from ratchet.safety.permissions import expand
 from ratchet.ui.repl.state import Repl
 
@@ -16,7 +15,7 @@ def plan(repl: Repl, task: str) -> None:
     permissions = repl.session.permissions
     if task:
         permissions.plan = True
-        if repl.turn(task).status == "done":
+        if repl.turn(task).status == "done" and repl.plan:
             repl.view.text(NEXT, "dim")
     elif permissions.plan:
         _hand_over(repl)
@@ -29,23 +28,29 @@ def spec(repl: Repl, name: str) -> None:
     """Turn the specification in FILE into PLAN.md and TODO.md"""
     if not name:
         raise RatchetError("Name the specification: /spec FILE.")
-    text = read_text(repl.session.root / expand(name.removeprefix("@").strip('"')))
+    name = name.removeprefix("@").strip('"')
+    text = read_text(repl.session.root / expand(name))
     repl.session.permissions.plan = True
+    repl.plan = ""
     task = f"Plan the work that {name} specifies. Cover every requirement, and say what it leaves open."
-    if repl.turn(f"{task}\n\n<specification>\n{text}\n</specification>").status == "done":
+    if repl.turn(task, f"\n\n<specification>\n{text}\n</specification>").status == "done":
         _hand_over(repl)
 
 
 def _hand_over(repl: Repl) -> None:
-    root, text = repl.session.root, printable(repl.plan)
-    steps = "".join(f"- [ ] {item.title}\n" for item in roadmap.parse(text)) or f"- [ ] Carry out {PLAN}\n"
-    existing = " and ".join(name for name in (PLAN, TODO) if (root / name).exists())
-    answers = {"y": "y", "yes": "y", "n": "", "no": ""}
-    if text and (not existing or repl.terminal.ask(f"Replace {existing}? [y/n]", answers)):
-        if any((root / name).is_symlink() for name in (PLAN, TODO)):
-            raise RatchetError(f"{PLAN} or {TODO} is a link, so the plan was not saved.")
-        write_atomically(root / PLAN, f"{text.strip()}\n".encode())
-        write_atomically(root / TODO, f"# To do\n\n{steps}".encode())
-        repl.view.text(f"Wrote {PLAN} and {TODO}. You can edit them at any time. Tell the agent to start.")
-    repl.session.permissions.plan, repl.plan = False, ""
+    if repl.plan:
+        _save(repl, repl.session.secrets.redact(printable(repl.plan)))
+    else:
+        repl.view.text("No answer was a plan with steps, so nothing was saved.", "yellow")
+    repl.session.permissions.plan = False
+    repl.plan = ""
     repl.view.text("Plan mode is off.")
+
+
+def _save(repl: Repl, text: str) -> None:
+    root = repl.session.root
+    files = plans.unused_files(root)
+    boxes = "".join(f"- [ ] {step}\n" for step in plans.steps(text))
+    write_atomically(root / files.plan, f"{text.strip()}\n".encode())
+    write_atomically(root / files.todo, f"# To do\n\n{boxes}".encode())
+    repl.view.text(f"Wrote {files.plan} and {files.todo}. You can edit them at any time. Tell the agent to start.")

@@ -39,7 +39,7 @@ def load(repl: Repl, name: str) -> None:
     """Go on from a copy of the conversation NAME"""
     source, root = conversations.find(repl.session.root, name), repl.session.root
     if repl.session.log:
-        shutil.copy(source, source := conversations.fresh(root))
+        shutil.copy2(source, source := conversations.fresh(root))  # its time tells which files changed since
     repl.session.open(source)
     _opened(repl, name)
 

@@ -1,22 +1,18 @@
 """One running REPL: its session, its screen, and a turn from start to end."""
 
-import re
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 from ratchet.app import Session
+from ratchet.context import plans
 from ratchet.context.compaction import BYTES_PER_TOKEN
 from ratchet.core.events import Result
 from ratchet.core.messages import User
 from ratchet.core.text import one_line
 from ratchet.safety.checkpoints import Checkpoints
 from ratchet.safety.git import Git
-from ratchet.tools.files import Files
 from ratchet.ui.repl.terminal import Terminal
 from ratchet.ui.repl.view import View
-
-MAX_MENTIONS = 10
 
 
 @dataclass
@@ -26,18 +22,19 @@ class Repl:
     view: View
     checkpoints: Checkpoints
     last_request: str = ""
-    plan: str = ""  # the last answer given in plan mode
+    plan: str = ""  # the last answer in plan mode that was a plan
     leaving: bool = False
     _place: str = ""
     _window: int = 0
     _began: float | None = None
     _took: float | None = None
 
-    def turn(self, text: str) -> Result:
+    def turn(self, text: str, material: str = "") -> Result:
+        """`text` is the person's. `material` follows it as it is, without a look for mentions."""
         self.last_request, self._began = text, time.monotonic()
         self.checkpoints.begin_turn()
         try:
-            result = self.session.run(self.with_mentions(text))
+            result = self.session.run(self.session.with_mentions(text) + material)
         finally:
             self._took, self._began = time.monotonic() - self._began, None
             self.view.flush()
@@ -46,7 +43,7 @@ class Repl:
             self.view.text("Cancelled. The conversation is kept.", "yellow")
         elif result.status != "done":
             self.view.text(result.reason, "red")
-        elif self.session.permissions.plan:
+        elif self.session.permissions.plan and plans.steps(result.text):
             self.plan = result.text
         return result
 
@@ -54,22 +51,13 @@ class Repl:
         messages = self.terminal.queued_messages()
         for text in messages:
             self.echo(text)
-        return list(map(self.with_mentions, messages))
+        return list(map(self.session.with_mentions, messages))
 
     def echo(self, text: str) -> None:
         self.view.text(f"\n> {self.session.secrets.redact(text)}\n", "bold cyan")
 
     def tell_model(self, text: str) -> None:
         self.session.agent.history.add(User(text, "harness"))
-
-    def with_mentions(self, text: str) -> str:
-        """Attach the project's files that the text names as @path."""
-        root, files = self.session.root, Files(self.session.root, self.session.secrets)
-        names = dict.fromkeys(
-            quoted or bare.rstrip(".,;:!?)") for quoted, bare in re.findall(r'(?<!\S)@(?:"(.+?)"|(\S{1,250}))', text)
-        )
-        found = [name for name in names if _inside(root, name)][:MAX_MENTIONS]
-        return text + "".join(f'\n\n<file path="{name}">\n{files.read_file(name)}\n</file>' for name in found)
 
     @property
     def context_tokens(self) -> dict[str, int]:
@@ -95,10 +83,3 @@ class Repl:
         elif self._took is not None:
             parts.append(f"{self._took:.1f} s")
         return " · ".join(parts)[: columns - 1]
-
-
-def _inside(root: Path, name: str) -> bool:
-    try:
-        return (root / name).is_file() and (root / name).resolve().is_relative_to(root)
-    except (OSError, ValueError):
-        return False

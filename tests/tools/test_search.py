@@ -1,0 +1,45 @@
+import subprocess
+
+import pytest
+
+from ratchet.core.errors import RatchetError
+from ratchet.safety.shell import Shell, user_environment
+from ratchet.tools.search import Search
+
+LAYOUT = """
+set -e
+git() { command git -c user.name=a -c user.email=a@b -c advice.addEmbeddedRepo=false "$@"; }
+mkdir -p build/lib/.cache logs lib/build src
+printf 'build/\nlogs/*\n*.gen\n' > .gitignore
+for name in build/lib/dep.py build/lib/.cache/x build/prod.env logs/a logs/keep lib/build/in.c src/a:b.py src/forced.gen
+do echo wanted > $name; done
+git -C lib init -q --template= && git -C lib add . && git -C lib commit -qm a
+git init -q --template= && git add -A && git add -f src/forced.gen logs/keep
+"""
+
+
+@pytest.fixture(scope="module")
+def search(tmp_path_factory):
+    root = tmp_path_factory.mktemp("search")
+    subprocess.run(["bash", "-c", LAYOUT], cwd=root, check=True)
+    return Search(Shell(root, user_environment()))
+
+
+@pytest.mark.parametrize(
+    ("path", "names"),
+    [
+        ("", {"src/a:b.py", "src/forced.gen", "logs/keep", "lib/build/in.c"}),
+        ("build/lib", {"build/lib/dep.py", "build/lib/.cache/x"}),
+        ("logs", {"logs/a", "logs/keep"}),
+        ("lib", {"lib/build/in.c"}),
+    ],
+)
+def test_search_and_list_find_what_is_there(search, path, names):
+    assert sorted(search.search_files("wanted", path).split("\n")) == sorted(f"{name}:1:wanted" for name in names)
+    assert set(search.list_files(path).split("\n")) - {".gitignore"} == names
+
+
+def test_env_files_are_not_searched(search):
+    assert "prod.env" not in search.search_files("wanted", "build")
+    with pytest.raises(RatchetError, match="env file"):
+        search.search_files("wanted", "build/prod.env")
