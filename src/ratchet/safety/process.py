@@ -5,13 +5,16 @@ import select
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 OUTPUT_LIMIT = 30_000
 GRACE_SECONDS = 1.0
+WATCH_SECONDS = 0.25
+# Given a command's process id, says which limit it is over, if any.
+Watch = Callable[[int], str]
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,16 @@ class Finished:
     code: int
     output: str
     timed_out: bool = False
+    exceeded: str = ""  # the limit for which it was stopped, as a phrase
 
     @property
     def ok(self) -> bool:
-        return self.code == 0 and not self.timed_out
+        return self.code == 0 and not self.timed_out and not self.exceeded
 
     @property
     def ending(self) -> str:
+        if self.exceeded:
+            return self.exceeded
         return "timed out" if self.timed_out else f"exited with code {self.code}"
 
 
@@ -68,10 +74,12 @@ class Process:
         )
         self._limit, self._capture = limit, Capture(limit)
 
-    def wait(self, timeout: float) -> Finished:
+    def wait(self, timeout: float, watch: Watch | None = None) -> Finished:
         """Read until the command itself exits. A child that it left behind may hold the pipe open for ever."""
         assert self._child.stdout
         pipe, deadline, timed_out = self._child.stdout.fileno(), time.monotonic() + timeout, False
+        exceeded = ""
+        next_look = time.monotonic() + WATCH_SECONDS
         waiter = select.poll()
         waiter.register(pipe, select.POLLIN)
         exit_signal = _exit_descriptor(self._child.pid)
@@ -81,7 +89,11 @@ class Process:
             while self._child.poll() is None and not (timed_out := time.monotonic() > deadline):
                 if any(ready == pipe for ready, _ in waiter.poll(5 if exit_signal is None else 50)):
                     self._read(pipe, waiter)
-            if timed_out:
+                if watch and time.monotonic() > next_look:
+                    if exceeded := watch(self._child.pid):
+                        break
+                    next_look = time.monotonic() + WATCH_SECONDS
+            if timed_out or exceeded:
                 self.stop()
             for _ in range(32):  # more than a pipe holds
                 if not any(ready == pipe for ready, _ in waiter.poll(0)):
@@ -94,7 +106,9 @@ class Process:
             self._child.stdout.close()
             if exit_signal is not None:
                 os.close(exit_signal)
-        return Finished(self._child.returncode, self.take_output(), timed_out)
+        if exceeded:
+            self._capture.add(f"\n[Stopped: it {exceeded}.]\n".encode())
+        return Finished(self._child.returncode, self.take_output(), timed_out, exceeded)
 
     def _read(self, pipe: int, waiter: "select.poll") -> None:
         if chunk := os.read(pipe, 65536):

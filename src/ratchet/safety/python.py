@@ -12,6 +12,8 @@ class Interpreter:
     executable: str
     needs: tuple[Path, ...]  # folders that a sandbox must let it read
     sources: tuple[Path, ...]  # folders that it imports the project from, relative to the project
+    has_project: bool  # the project is installed in it
+    editable: bool  # and is imported from its source
 
 
 def find(root: Path) -> Interpreter:
@@ -28,7 +30,19 @@ def find(root: Path) -> Interpreter:
         sources.append(Path())
     outside = [path for path in added if not path.is_relative_to(root) and _holds_code(path)]
     needs = [path for path in (*packages, *_installation(python), *outside) if not Path.home().is_relative_to(path)]
-    return Interpreter(str(python), tuple(needs), tuple(dict.fromkeys(sources)))
+    installs = [text for folder in packages for text in _origins(folder) if f'"{root.as_uri()}' in text]
+    return Interpreter(
+        executable=str(python),
+        needs=tuple(needs),
+        sources=tuple(dict.fromkeys(sources)),
+        has_project=bool(installs),
+        editable=bool(installs) and all(re.search(r'"editable":\s*true', text) for text in installs),
+    )
+
+
+def _origins(packages: Path) -> Iterator[str]:
+    """Installers note where each package came from that was not taken from an index."""
+    return (file.read_text(errors="replace") for file in packages.glob("*.dist-info/direct_url.json"))
 
 
 def _added_paths(packages: Path) -> Iterator[Path]:

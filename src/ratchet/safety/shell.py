@@ -2,12 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ratchet.providers.endpoints import KEY_VARIABLES
-from ratchet.safety.process import OUTPUT_LIMIT, Finished, Process
+from ratchet.safety.process import OUTPUT_LIMIT, Finished, Process, Watch
 
 BASH = shutil.which("bash") or "/bin/sh"
 NEVER_PROMPT = {
@@ -31,12 +31,14 @@ class Shell:
     cwd: Path
     env: Mapping[str, str]
     sandbox: Sequence[str] = ()  # the words that go before a command to confine it
+    watcher: Callable[[], Watch] | None = None  # makes the watch over one command's limits
+    prelude: str = ""  # shell lines that run before each command line
     _running: list[Process] = field(default_factory=list)
 
     def start(
         self, command: str | Sequence[str], env: Mapping[str, str] | None = None, limit: int = OUTPUT_LIMIT
     ) -> Process:
-        argv = [BASH, "-c", command] if isinstance(command, str) else command
+        argv = [BASH, "-c", self.prelude + command] if isinstance(command, str) else command
         process = Process([*self.sandbox, *argv], self.cwd, {**self.env, **env} if env else self.env, limit)
         self._running = [*(one for one in self._running if one.signal(0)), process]
         return process
@@ -48,7 +50,8 @@ class Shell:
         env: Mapping[str, str] | None = None,
         limit: int = OUTPUT_LIMIT,
     ) -> Finished:
-        return self.start(command, env, limit).wait(timeout)
+        watch = self.watcher() if self.watcher else None
+        return self.start(command, env, limit).wait(timeout, watch)
 
     def close(self) -> None:
         """End whatever the commands left running."""

@@ -14,7 +14,7 @@ ABSENT, LINK, NESTED = "000000", "120000", "160000"
 CLUTTER = "__pycache__/ *.py[co] .pytest_cache/ .mypy_cache/ .ruff_cache/ .hypothesis/ .coverage *.egg-info/ .DS_Store"
 ENVIRONMENTS = (".venv", "node_modules")
 # Attributes in a tree could otherwise convert bytes, or hide a file from a diff.
-BYTES_AS_THEY_ARE = "* -text -ident !eol !filter !diff !merge !working-tree-encoding\n"
+NO_ATTRIBUTES = "* !text !crlf !ident !eol !filter !working-tree-encoding"
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,14 @@ class Snapshot:
     tree: str
     oversized: Sequence[str] = ()  # left out of the tree, as are the next
     nested: Sequence[str] = ()
+    in_submodules: Sequence[str] = ()
 
 
 class Store:
     def __init__(self, folder: Path, repository: Git | None = None) -> None:
-        self.folder, self._numbers = folder, count()
+        self.folder = folder
+        self.repository = repository
+        self._numbers = count()
         self.borrowed: list[Path] = []
         self.git = Git(folder, {**NO_USER_SETTINGS, "GIT_DIR": str(folder), "XDG_CONFIG_HOME": os.devnull})
         asked = ("rev-parse", "--show-object-format", "--path-format=absolute", "--git-common-dir")
@@ -51,14 +54,26 @@ class Store:
         folder.mkdir(parents=True)
         self.git("init", "-q", "--bare", "--template=", f"--object-format={hashing}")
         (folder / "info").mkdir()
-        (folder / "info/attributes").write_text(BYTES_AS_THEY_ARE)
+        self.set_attributes([])
         self.ignore([*CLUTTER.split(), *ENVIRONMENTS])
         if common:
-            self.borrowed = [Path(common, "objects")]
-            if (further := Path(common, "objects/info/alternates")).exists():
-                self.borrowed += [self.borrowed[0] / line for line in further.read_text().splitlines() if line]
-            (folder / "objects/info/alternates").write_bytes(os.fsencode(self.borrowed[0]) + b"\n")
+            self.borrow(Path(common, "objects"))
             (folder / "shallow").symlink_to(Path(common, "shallow"))  # dangling unless the repository is shallow
+
+    def borrow(self, objects: Path) -> None:
+        """Let the store read another repository's objects."""
+        if objects in self.borrowed:
+            return
+        self.borrowed.append(objects)
+        if (further := objects / "info/alternates").exists():
+            self.borrowed += [objects / line for line in further.read_text().splitlines() if line]
+        with (self.folder / "objects/info/alternates").open("ab") as file:
+            file.write(os.fsencode(objects) + b"\n")
+
+    def set_attributes(self, lines: Iterable[str]) -> None:
+        """These take the place of any in a tree. No filter runs, since the store defines none."""
+        text = "".join(f"{line}\n" for line in (NO_ATTRIBUTES, *lines, "* !diff !merge"))
+        (self.folder / "info/attributes").write_text(text, errors="surrogateescape")
 
     def ignore(self, patterns: Iterable[str]) -> None:
         with (self.folder / "info/exclude").open("a", errors="surrogateescape") as file:
@@ -69,6 +84,18 @@ class Store:
 
     def read(self, name: str) -> bytes:
         return self.git.raw("cat-file", "blob", name)
+
+    def read_all(self, names: Sequence[str]) -> list[bytes]:
+        """Many blobs, through one git process."""
+        data = self.git.raw("cat-file", "--batch=%(objectsize)", stdin="".join(f"{n}\n" for n in names).encode())
+        found = []
+        position = 0
+        for _ in names:  # each is its size on a line, its content and a line feed
+            start = data.index(b"\n", position) + 1
+            end = start + int(data[position:start])
+            found.append(data[start:end])
+            position = end + 1
+        return found
 
     def write(self, data: bytes) -> str:
         return self.git("hash-object", "-w", "--stdin", stdin=data)
@@ -130,10 +157,17 @@ class Folder:
             "read-tree", "--reset", "-u", tree
         )
 
+    def modified(self) -> list[str]:
+        """Tracked files whose content differs from the index, or that are gone."""
+        self.git.attempt("update-index", "-q", "--ignore-submodules", "--refresh")  # a touch is no change
+        return self.git.names("diff-files", "--name-only", "--ignore-submodules=all")
+
     def snapshot(self, max_size: int) -> Snapshot:
         """What `git add --all` would stage. That command is avoided: it runs git inside nested repositories."""
-        changed = self.git.names("diff-files", "--name-only", "--ignore-submodules=all")
-        changed += self.git.names("ls-files", "--others", "--exclude-standard")
+        changed = self.modified() + self.git.names("ls-files", "--others", "--exclude-standard")
+        # The limit is on what a change brings: a file that was large already may be edited.
+        large = [name for name in changed if (status := _status(self.path, name)) and status.st_size > max_size]
+        were_large = self._were_over(max_size, large)
         present, gone, oversized, nested = (list[str]() for _ in range(4))
         for name in changed:
             status = _status(self.path, name)
@@ -141,12 +175,19 @@ class Folder:
                 nested.append(name)
             elif not status or not (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)):
                 gone.append(name)
+            elif status.st_size > max_size + were_large.get(name, 0):
+                oversized.append(name)
             else:
-                (oversized if status.st_size > max_size else present).append(name)
+                present.append(name)
         for names, flags in ((gone, ["--force-remove"]), (present, ["--add", "--replace"])):
             if names:
                 self.git("update-index", *flags, "-z", "--stdin", stdin=nul_separated(names))
         return Snapshot(self.git("write-tree"), oversized, nested)
+
+    def _were_over(self, size: int, names: list[str]) -> dict[str, int]:
+        """The sizes that these files have in the index, where those are over `size`."""
+        sizes = {name: int(self.git.maybe("cat-file", "-s", f":0:{name}") or 0) for name in names[:1000]}
+        return {name: its for name, its in sizes.items() if its > size}
 
 
 def _status(root: Path, name: str) -> os.stat_result | None:

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from ratchet.core.errors import RatchetError
-from ratchet.safety.sandbox.policy import Policy, toolchains
+from ratchet.safety.sandbox.policy import Overlay, Policy, toolchains
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,13 @@ class Sandbox:
 def _launcher(policy: Policy, namespaces: bool) -> list[str]:
     """The launcher is imported rather than run, so that its bytecode is cached; it needs no other package."""
     start = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); import launcher; launcher.main()"
-    plan = {"view": policy.view(), "network": policy.network, "namespaces": namespaces}
+    plan = {
+        "view": policy.view(),
+        "overlays": [(str(o.target), list(map(str, o.lowers)), str(o.upper), str(o.work)) for o in policy.overlays],
+        "tmp_bytes": policy.tmp_bytes,
+        "network": policy.network,
+        "namespaces": namespaces,
+    }
     return [sys.executable, "-I", "-S", "-c", start, marshal.dumps(plan).hex()]
 
 
@@ -68,7 +74,22 @@ UNCONFINED = Sandbox("none", lambda policy: [], "No sandbox: the model's command
 
 
 def works(sandbox: Sandbox) -> bool:
-    argv = [*sandbox.prefix(Policy(read=toolchains())), "/bin/sh", "-c", ":"]
+    return _succeeds(sandbox, Policy(read=toolchains()), ":")
+
+
+def can_overlay(sandbox: Sandbox, folder: Path) -> bool:
+    """Whether overlays work with `folder`, an empty one, as their place. That also depends on its file system."""
+    if sandbox is not NAMESPACES:
+        return False
+    for name in ("target", "lower", "lower/mark", "upper", "work"):
+        (folder / name).mkdir()
+    overlay = Overlay(folder / "target", [folder / "lower"], folder / "upper", folder / "work")
+    policy = Policy(read=toolchains(), write=[overlay.target], overlays=[overlay])
+    return _succeeds(sandbox, policy, 'rmdir "$0" && mkdir "$0"', str(overlay.target / "mark"))
+
+
+def _succeeds(sandbox: Sandbox, policy: Policy, *script: str) -> bool:
+    argv = [*sandbox.prefix(policy), "/bin/sh", "-c", *script]
     try:
         return subprocess.run(argv, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=20).returncode == 0
     except (OSError, subprocess.TimeoutExpired):

@@ -11,6 +11,7 @@ import sys
 
 libc = ctypes.CDLL(None, use_errno=True)
 View = list[tuple[str, str]]
+Overlays = list[tuple[str, list[str], str, str]]  # target, lower folders, upper folder, a place for work folders
 
 NEW_MOUNTS, NEW_IPC, NEW_USER, NEW_PIDS, NEW_NETWORK = 0x20000, 0x8000000, 0x10000000, 0x20000000, 0x40000000
 BIND, RECURSIVE, PRIVATE = 0x1000, 0x4000, 0x40000
@@ -61,14 +62,36 @@ def enter_namespaces(network: bool) -> bool:
     return True
 
 
-def build_mounts(view: View) -> list[str]:
+def mount_overlays(overlays: Overlays) -> list[str]:
+    """Folders are named by descriptor, since a path may hold a comma or a colon, or be covered by an earlier mount."""
+
+    def pinned(path: str) -> str:
+        return f"/proc/self/fd/{os.open(path, os.O_PATH)}"
+
+    options = {}
+    for target, lowers, upper, works in overlays:
+        work = os.path.join(works, os.urandom(6).hex())  # commands may run side by side, and each needs its own
+        os.mkdir(work)
+        folders = f"lowerdir={':'.join(map(pinned, lowers))},upperdir={pinned(upper)},workdir={pinned(work)}"
+        options[target] = f"{folders},userxattr,volatile".encode()
+    mounted = []
+    for target in options:
+        if os.path.realpath(target) == target and not os.path.isfile(target):  # the tree may have a link there
+            os.makedirs(target, exist_ok=True)
+            mount("overlay", target, "overlay", options=options[target])
+            mounted.append(target)
+    return mounted
+
+
+def build_mounts(view: View, overlays: Overlays, tmp_bytes: int) -> list[str]:
     """Landlock does not cover chmod, or Unix sockets on older kernels; read-only and covered mounts do."""
+    layered = mount_overlays(overlays)
     sources = {path: os.open(path, os.O_PATH) for path, access in view if access != "hide"}
     folders = {path for path, _ in view if os.path.isdir(path)}
     set_read_only("/", True, recursive=True)
     own = [path for path in ("/tmp", "/dev/shm") if os.path.isdir(path)]
     for path in own:
-        mount("tmpfs", path, "tmpfs")
+        mount("tmpfs", path, "tmpfs", options=b"size=%d" % tmp_bytes if tmp_bytes else None)
     for path, access in view:
         if access == "hide":
             if os.path.exists(path):
@@ -80,6 +103,8 @@ def build_mounts(view: View) -> list[str]:
         mount(f"/proc/self/fd/{sources[path]}", path, flags=BIND | RECURSIVE)
         if access == "write":
             set_read_only(path, False)
+    for path in layered:
+        set_read_only(path, False)
     for path, access in view:
         if access == "hide" and path in folders and os.path.ismount(path) and path not in own:
             set_read_only(path, True)
@@ -174,7 +199,10 @@ def main() -> None:
         if plan["namespaces"]:
             can_mount = enter_namespaces(plan["network"])
             supervise()
-            own = build_mounts(plan["view"]) if can_mount else []
+            if can_mount:
+                own = build_mounts(plan["view"], plan["overlays"], plan["tmp_bytes"])
+            elif plan["overlays"]:
+                raise OSError("it cannot mount here")
             os.chdir(folder)
         supervise()
         if os.geteuid() == 0:
