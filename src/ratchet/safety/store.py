@@ -45,7 +45,6 @@ class Snapshot:
 class Store:
     def __init__(self, folder: Path, repository: Git | None = None) -> None:
         self.folder = folder
-        self.repository = repository
         self._numbers = count()
         self.borrowed: list[Path] = []
         self.git = Git(folder, {**NO_USER_SETTINGS, "GIT_DIR": str(folder), "XDG_CONFIG_HOME": os.devnull})
@@ -102,6 +101,11 @@ class Store:
 
     def tree_of(self, commit: str) -> str:
         return self.git("rev-parse", f"{commit}^{{tree}}")
+
+    def files(self, tree: str) -> list[str]:
+        """Its paths, less those of submodules."""
+        entries = (entry.partition("\t") for entry in self.git.names("ls-tree", "-r", tree))
+        return [path for details, _, path in entries if not details.startswith(NESTED)]
 
     def changes(self, old: str, new: str) -> list[Change]:
         fields = self.git.names("diff-tree", "-r", "--no-renames", old, new)

@@ -62,7 +62,6 @@ def of(project: Path, places: Places, store: Store, base: str, prepared: Prepare
 
 
 def _environments(store: Store, base: str) -> list[str]:
-    names = store.git.names("ls-tree", "-r", "--name-only", base)
-    packages = [posixpath.dirname(name) for name in names if name.endswith("/package.json")]
+    packages = [posixpath.dirname(name) for name in store.files(base) if name.endswith("/package.json")]
     inner = [f"{folder}/node_modules" for folder in packages if "node_modules" not in folder.split("/")]
     return [".venv", "node_modules", *inner]

@@ -82,6 +82,8 @@ def _merge(source: Path, target: Path, replace: bool) -> None:
 
 def _copy(source: Path, target: Path) -> None:
     if source.is_dir() and not source.is_symlink():
-        shutil.copytree(source, target, symlinks=True, copy_function=_copy)
+        target.mkdir()
+        for child in source.iterdir():
+            _copy(child, target / child.name)
     elif source.is_symlink() or source.is_file():  # not a socket that some tool left
         shutil.copy2(source, target, follow_symlinks=False)

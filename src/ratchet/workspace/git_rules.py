@@ -3,10 +3,10 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from ratchet.safety.git import Git, nul_separated
+from ratchet.safety.git import Git
 from ratchet.safety.store import Store
 
 _RULE = re.compile(r"""\s*(?P<quote>"?)(?P<pattern>(?<=")(?:\\.|[^"\\])*|[^\s"#]\S*)(?P=quote)(?P<rest>\s.*)""")
@@ -25,17 +25,9 @@ def follow(store: Store, repository: Git, base: str) -> None:
     )
 
 
-def filters(store: Store, paths: Sequence[str]) -> dict[str, str]:
-    """The filter of each path that has one. Call `follow` first."""
-    fields = store.git("check-attr", "-z", "--stdin", "filter", stdin=nul_separated(paths)).split("\0")
-    found = zip(fields[0::3], fields[2::3], strict=False)
-    return {path: name for path, name in found if name not in ("unspecified", "unset")}
-
-
 def _committed_attributes(store: Store, base: str) -> Iterator[str]:
     """The lines of every .gitattributes, outer ones first, each rewritten to stand at the top."""
-    names = store.git.names("ls-tree", "-r", "--name-only", base)
-    files = [name for name in names if posixpath.basename(name) == ".gitattributes"]
+    files = [name for name in store.files(base) if posixpath.basename(name) == ".gitattributes"]
     for name in sorted(files, key=lambda name: name.count("/")):
         folder = re.sub(r"([*?\[])", r"[\1]", posixpath.dirname(name))
         for line in os.fsdecode(store.read(f"{base}:{name}")).removeprefix("\ufeff").splitlines():

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ratchet.safety import committable
 from ratchet.safety.git import Git
 from ratchet.safety.store import NESTED, Store
 from ratchet.workspace import git_rules
@@ -58,7 +59,7 @@ def _submodule(outer: Store, repository: Git, commit: str) -> Source | None:
 
 
 def _lfs_content(store: Store, repository: Git, small: Mapping[str, str]) -> dict[str, Path]:
-    paths = [path for path, name in git_rules.filters(store, list(small)).items() if name == "lfs"]
+    paths = [path for path, name in committable.filtered(store.git, list(small)).items() if name == "lfs"]
     if not paths:
         return {}
     common = repository.cwd / repository("rev-parse", "--git-common-dir")

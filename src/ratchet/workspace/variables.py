@@ -9,7 +9,9 @@ from ratchet.safety.sandbox.policy import environment
 
 # These would lead a tool to folders that the sandbox does not let it write. Without them, it uses its home.
 _MOVES_A_FOLDER = re.compile(r"(UV|PIP|NPM_CONFIG)_(\w+_DIR|CACHE|PREFIX|USERCONFIG|PROJECT_ENVIRONMENT)", re.I)
-_NAMES_AN_INDEX = re.compile(r"UV_(DEFAULT_INDEX|INDEX|INDEX_URL|EXTRA_INDEX_URL)|(NPM_CONFIG|COREPACK_NPM)_REGISTRY", re.I)
+_NAMES_AN_INDEX = re.compile(
+    r"UV_(DEFAULT_INDEX|INDEX|INDEX_URL|EXTRA_INDEX_URL)|(NPM_CONFIG|COREPACK_NPM)_REGISTRY", re.I
+)
 BUILD_WHEELS = ".cache/build-wheels"
 ALWAYS = {
     "UV_LINK_MODE": "copy",
@@ -46,6 +48,7 @@ def for_copy(root: Path, home: Path, temporary: Path, programs: Iterable[Path]) 
 
 def _common(given: Mapping[str, str], root: Path, home: Path, programs: Iterable[Path]) -> dict[str, str]:
     env = {name: value for name, value in given.items() if not _MOVES_A_FOLDER.fullmatch(name)}
+    del env["NO_COLOR"], env["TERM"]  # tests of coloured output notice these, and a pipe gets no colour anyway
     own = [root / ".venv/bin", root / "node_modules/.bin", home / ".local/bin", home / "go/bin", home / ".cargo/bin"]
     # uv installs Pythons under the home folder, where it may write. It finds the user's own ones on PATH.
     users_pythons = []

@@ -88,14 +88,19 @@ class Workspaces:
 
     @property
     def absence(self) -> str:
+        names = some(list(self.source.absent))
         return (
-            f"This checkout lacks submodules or LFS content, so the tests run without {some(list(self.source.absent))}. "
+            f"This checkout lacks submodules or LFS content, so the tests run without {names}. "
             "`git submodule update --init --recursive` and `git lfs pull` fetch them."
         )
 
     def for_editing(self) -> Copy:
         """The base, in a folder where file tools and commands see each other's work."""
         return self._furnished("work", self.base, self._furniture(), in_place=True)
+
+    def for_reading(self, tree: str) -> Copy:
+        """Just the files of `tree`, with nothing built."""
+        return self._furnished("judge", tree, Furniture())
 
     def copy(self, tree: str, name: str = "judge") -> Copy:
         """A clean copy of `tree`, built from that tree. It replaces the last one of this name."""
@@ -128,14 +133,13 @@ class Workspaces:
     def test(self, label: str, tree: str, only: Collection[runners.TestId] = ()) -> runners.Report:
         copy = self.copy(tree)
         began = time.monotonic()
-        (scratch := copy.temporary.with_name("reports")).mkdir(exist_ok=True)
         report = runners.run(
             self.test_command,
             partial(self.execute, copy),
             env=copy.shell.env,
             root=self.root,
             written=copy.written,
-            scratch=scratch,
+            scratch=copy.temporary.with_name("reports"),
             only=only,
         )
         self.emit(TestsRan(label, report.trouble or str(report.counts), time.monotonic() - began))
@@ -203,7 +207,9 @@ class Workspaces:
             furnished = furnishing.by_copying(furniture, self.root, private)
         (private / "reports").mkdir()
         programs = [Path(self.environment.python).parent]
-        env = variables.for_copy(self.root, furnished.home, private / "tmp", programs) | dict(self.environment.variables)
+        env = variables.for_copy(self.root, furnished.home, private / "tmp", programs) | dict(
+            self.environment.variables
+        )
         writable = [self.root, furnished.home, private / "tmp", private / "reports"]
         policy = self._policy(writable, [*self.environment.reads, self._places.home], furnished.overlays)
         shell = self._shell(name, env, policy, written=[self.root, private])
