@@ -1,0 +1,184 @@
+"""What the text of a source file says, by its syntax tree: Python, JavaScript, TypeScript, Go and Rust.
+
+Every function takes a path only to tell the language, and reads no file.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
+
+from ratchet.languages import examples, inline
+from ratchet.languages.comparison import Comparison, TestEdits, Weakening
+from ratchet.languages.go import Go
+from ratchet.languages.javascript import JavaScript
+from ratchet.languages.language import Language
+from ratchet.languages.names import Version
+from ratchet.languages.outline import Outline
+from ratchet.languages.parsing import parse
+from ratchet.languages.python import Python
+from ratchet.languages.rust import Rust
+from ratchet.languages.tree import Node, encode
+
+__all__ = [
+    "TestEdits",
+    "Weakening",
+    "compare_tests",
+    "defined_names",
+    "graft",
+    "has_inline_tests",
+    "has_tests",
+    "imports",
+    "is_assertion_helper",
+    "knows",
+    "lost_examples",
+    "new_file_suppressions",
+    "same_program",
+    "syntax_error",
+]
+
+_PYTHON = Python()
+_RUST = Rust()
+_TSX = "tree_sitter_typescript:language_tsx"
+_BY_SUFFIX: dict[str, Language] = {
+    **dict.fromkeys((".py", ".pyi", ".pyw"), _PYTHON),
+    # Flow's annotations are nearly TypeScript's.
+    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), JavaScript("tree_sitter_javascript:language", _TSX)),
+    **dict.fromkeys((".ts", ".mts", ".cts"), JavaScript("tree_sitter_typescript:language_typescript")),
+    ".tsx": JavaScript(_TSX),
+    ".go": Go(),
+    ".rs": _RUST,
+}
+
+
+def _language(path: str) -> Language | None:
+    return _BY_SUFFIX.get(PurePosixPath(path).suffix.lower())
+
+
+def knows(path: str) -> bool:
+    return _language(path) is not None
+
+
+def syntax_error(path: str, text: str) -> int | None:
+    """The first line that does not parse."""
+    language = _language(path)
+    return language.syntax_error(text) if language else None
+
+
+def same_program(path: str, old: str, new: str) -> bool:
+    """Whether only comments, documentation or formatting differ."""
+    language = _language(path)
+    if language is None or encode(old) == encode(new):
+        return encode(old) == encode(new)
+    if parse(language, old).key != parse(language, new).key:
+        return False
+    return (language.syntax_error(old) is None) == (language.syntax_error(new) is None)
+
+
+def has_tests(path: str, text: str) -> bool:
+    language = _language(path)
+    if language is None:
+        return False
+    tests = Outline(path, language, parse(language, text)).tests
+    return any(language.is_surely_test(path, test.item) for test in tests)
+
+
+def has_inline_tests(path: str, text: str) -> bool:
+    """Whether it is product code with tests inside."""
+    language = _language(path)
+    if language is None or not language.may_have_inline_tests(path, text):
+        return False
+    return bool(inline.test_parts(language, parse(language, text)).children)
+
+
+def graft(path: str, *, code: str, tests: str) -> str:
+    """The product code of one version of a file, with the inline tests of another."""
+    language = _language(path)
+    if language is None or code == tests or not (has_inline_tests(path, code) or has_inline_tests(path, tests)):
+        return code
+    return inline.graft(language, code=code, tests=tests)
+
+
+def imports(path: str, text: str) -> set[str]:
+    """The last name of each module that it imports, or may."""
+    language = _language(path)
+    if language is None:
+        return set()
+    found = (item for node in parse(language, text).walk() for item in language.imports(node))
+    return {name for item in found for name in language.module_names(item.source)}
+
+
+def is_assertion_helper(path: str, text: str) -> bool:
+    """Whether at least half of its public functions hold an assertion and return no value."""
+    language = _language(path)
+    if language is None:
+        return False
+    nodes = parse(language, text).walk(language.is_function)
+    public = [node for node in nodes if language.is_function(node) and language.is_public(node)]
+    asserting = [one for one in public if language.surely_checks(one.child("body")) and not language.returns_value(one)]
+    return bool(public) and 2 * len(asserting) >= len(public)
+
+
+def defined_names(path: str, text: str) -> set[str]:
+    """The functions, classes and types that it defines outside tests."""
+    language = _language(path)
+    if language is None:
+        return set()
+    tree = parse(language, text)
+    outline = Outline(path, language, tree)
+    tests = {item.node.start for scope in outline.scopes for item in scope.items if language.is_test_code(item)}
+    names = set()
+
+    def is_test(node: Node) -> bool:
+        return node is not tree and (node.start in tests or language.is_inline_test(node))
+
+    for node in tree.walk(lambda node: is_test(node) or language.is_function(node)):
+        if not is_test(node):
+            names.add(language.defined_name(node))
+    return names - {""}
+
+
+def lost_examples(path: str, old: str, new: str) -> bool:
+    """Whether an example in documentation, of the kind that runs as a test, is changed or gone."""
+    if _language(path) is _RUST:
+        return examples.lost_rust_examples(_RUST, old, new)
+    return examples.lost_doctests(_PYTHON, old, new)
+
+
+def new_file_suppressions(path: str, old: str, new: str) -> list[str]:
+    """The added comments and attributes that silence a checker for the whole file."""
+    language = _language(path)
+    if language is None:
+        return []
+    return list(Counter(language.suppressions(new)) - Counter(language.suppressions(old)))
+
+
+def compare_tests(files: Mapping[str, tuple[str, str]], collected: Collection[str] = ()) -> TestEdits:
+    """How a change edits tests and what they use.
+
+    `files` holds the old and the new text of each changed file of test code, "" where it is absent. `collected` holds
+    the last names of the tests that the runner reported.
+    """
+    collected = frozenset(collected)
+    outlines: dict[type[Language], tuple[list[Outline], list[Outline]]] = defaultdict(lambda: ([], []))
+    weakenings = []
+    renames: dict[str, str] = {}
+    moved = False
+    new_texts = {encode(new) for old, new in files.values() if not old}
+    for path, texts in files.items():
+        if language := _language(path):
+            is_inline = any(has_inline_tests(path, text) for text in texts)
+            for text, version in zip(texts, outlines[type(language)], strict=True):
+                tree = parse(language, text)
+                version.append(
+                    Outline(path, language, inline.test_parts(language, tree) if is_inline else tree, collected)
+                )
+        elif texts[0] and not texts[1] and encode(texts[0]) in new_texts:
+            moved = True
+        elif texts[0] and not same_program(path, *texts):
+            weakenings.append(Weakening(path, 1, "is edited" if texts[1] else "is removed"))
+    for old, new in outlines.values():
+        edits = Comparison(Version(old), Version(new)).edits()
+        weakenings += edits.weakenings
+        renames |= edits.renames
+        moved |= edits.moved
+    return TestEdits(sorted(weakenings, key=lambda one: (one.path, one.line)), renames, moved)

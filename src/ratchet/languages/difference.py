@@ -1,0 +1,314 @@
+"""Whether new code still checks all that a piece of old code did."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ratchet.languages.effects import Addition, Later, free_reads
+from ratchet.languages.language import Item, Role
+from ratchet.languages.outline import Outline, local_names
+from ratchet.languages.tree import NOTHING, Node, rewrite
+
+
+@dataclass(frozen=True)
+class Loss:
+    phrase: str  # "{}" stands for the test or helper
+    node: Node
+    is_gone: bool = False  # the node is of the old file
+
+    def about(self, name: str) -> str:
+        return self.phrase.replace("{}", name, 1)
+
+
+@dataclass
+class Difference:
+    outline: Outline  # the old file's
+    titles: dict[str, str] = field(default_factory=dict)  # of the subtests that it found renamed
+    fresh: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._language = self.outline.language
+
+    def of_items(self, old: Item, new: Item) -> Loss | None:
+        if old.node.key == new.node.key:
+            return None
+        if old.role is not Role.TEST:
+            later = Later(exists=True, known=self._shared_names())
+            return self._with_renamed_locals(old.node, new.node, later)
+        if loss := self.of_marks(old.marks, new.marks):
+            return loss
+        before, after = self._as_function(old), self._as_function(new)
+        if self._language.has_fixtures:
+            return self._of_parameters(old, new) or self._with_renamed_locals(old.body, new.body, Later())
+        kept = after.at(0).holding(new.parameters[: len(old.parameters)])
+        return self._with_renamed_locals(before, after.holding([kept, after.at(1)]), Later())
+
+    def of_marks(self, old: Sequence[Node], new: Sequence[Node]) -> Loss | None:
+        language = self._language
+        added = _less(new, old)
+        for mark in _less(old, new):
+            grown = next((one for one in added if not self._of_nodes(mark, one, Later())), None)
+            spelling = mark.spelling()
+            if grown:
+                added.remove(grown)
+            elif any(language.case_sources(node) for node in mark.walk()):
+                return Loss("has a case of {} changed or removed", mark, is_gone=True)
+            elif not (language.skip_mark.match(spelling) or language.idle_mark.match(spelling)):
+                return Loss("has what {} runs under changed", mark, is_gone=True)
+        for mark in added:
+            spelling = mark.spelling()
+            if language.skip_mark.match(spelling):
+                return Loss("has {} skipped, or its failure excused", mark)
+            is_empty = any(one.kind in language.lists and not one.children for one in language.arguments(mark.at(1)))
+            if is_empty or not (language.plain_mark.match(spelling) or language.idle_mark.match(spelling)):
+                return Loss("has what {} runs under changed", mark)
+        return None
+
+    def _shared_names(self) -> set[str]:
+        return self.outline.members if not self._language.is_block_scoped else self.outline.names
+
+    def _as_function(self, test: Item) -> Node:
+        parameters = Node("parameters", children=test.parameters, field="parameters")
+        return Node("test", children=(parameters, test.body), line=test.node.line)
+
+    def _of_parameters(self, old: Item, new: Item) -> Loss | None:
+        language = self._language
+        if _less(old.parameters, new.parameters):
+            return Loss("has an argument of {} changed or removed", new.node)
+        self.fresh = {name for one in _less(new.parameters, old.parameters) for name in language.bound(one)}
+        if self.fresh and (shadowed := self.fresh & free_reads(language, old.body)):
+            return Loss(f"gains an argument of {{}} that shadows {min(shadowed)}", new.node)
+        return None
+
+    def _with_renamed_locals(self, old: Node, new: Node, later: Later) -> Loss | None:
+        loss = self._of_statements(old, new, later)
+        if loss and (names := self._renamed_locals(old, new)):
+            restored = rewrite(new, lambda node: _renamed(node, names))
+            return self._of_statements(old, restored, later)
+        return loss
+
+    def _renamed_locals(self, old: Node, new: Node) -> dict[str, str]:
+        """From each new name to the old one."""
+        before, after = self._renamable(old, new), self._renamable(new, old)
+        if len(before) == len(after):
+            return dict(zip(after, before, strict=True))
+        by_value = {value.key: name for name, value in reversed(after.items())}
+        return {by_value[value.key]: name for name, value in before.items() if value.key in by_value}
+
+    def _renamable(self, node: Node, other: Node) -> dict[str, Node]:
+        language = self._language
+        found = dict.fromkeys(language.bound(node.child("parameters")), NOTHING) | local_names(language, node)
+        fixed = other.names()
+        if language.has_fixtures:
+            fixed.update(language.bound(node.child("parameters")))
+        return {name: value for name, value in found.items() if name not in fixed}
+
+    def _of_statements(self, old: Node, new: Node, later: Later) -> Loss | None:
+        loss = self._of_nodes(old, new, later)
+        if loss is _DIFFERS:
+            return Loss(f"has {self._noun(old)} of {{}} changed", new)
+        return loss
+
+    def _noun(self, statement: Node) -> str:
+        return "an assertion" if self._language.checks(statement) else "a statement"
+
+    def _of_nodes(self, old: Node, new: Node, later: Later) -> Loss | None:
+        language = self._language
+        if old.key == new.key:
+            return None
+        if language.is_plain_assignment(old) and language.is_plain_assignment(new) and old.kind != new.kind:
+            same_target = language.target(old).key == language.target(new).key
+            return self._of_nodes(language.value(old), language.value(new), later) if same_target else _DIFFERS
+        if old in self.outline.case_lists and new.kind in language.lists:
+            return self._of_cases(old, new)
+        if old.kind != new.kind:
+            return _DIFFERS
+        if old.kind in language.blocks:
+            return self._of_blocks(old, new, later)
+        if old.kind in ("title", "label"):
+            self.titles[old.text] = new.text
+            return None
+        if old.kind == "count":  # of the assertions to expect
+            return None
+        if old.kind == "rows":
+            return self._of_cases(old, new)
+        if old.kind == "fields":
+            return _DIFFERS if _less(old.children, new.children) else None
+        if old.text != new.text or len(old.children) != len(new.children):
+            return _DIFFERS
+        inner = self._entering(old, later)
+        for before, after in zip(old.children, new.children, strict=True):
+            if before.field != after.field:
+                return _DIFFERS
+            if loss := self._of_nodes(before, after, inner):
+                return loss
+        return None
+
+    def _entering(self, node: Node, later: Later) -> Later:
+        language = self._language
+        inner = later.inside()
+        if node.kind in language.loops:
+            inner.reads = free_reads(language, node.child("body")) - set(language.binds(node))
+        elif node.kind in language.guards or language.expects_failure(node):
+            inner.catches = not node.child("finally_clause") or bool(node.child("except_clause", "catch_clause"))
+        elif node.kind in language.calls and any(one.kind == "title" for one in language.arguments(node)):
+            inner.exists = False
+        elif node.kind in language.types:
+            inner.known = _EVERY_NAME if node.child("superclasses", "class_heritage") else self.outline.member_names
+        else:
+            return later
+        return inner
+
+    def _of_cases(self, old: Node, new: Node) -> Loss | None:
+        added = _less(new.children, old.children)
+        alike = defaultdict(list)
+        for case in reversed(added):
+            alike[self._skeleton(case)].append(case)
+        for case in _less(old.children, new.children):
+            candidates = alike[self._skeleton(case)]
+            if not candidates or self._of_nodes(case, candidates.pop(), Later()):
+                return Loss("has a case of {} changed or removed", case, is_gone=True)
+        if old.kind in ("dictionary", "object"):  # a later entry replaces an earlier one
+            keys = Counter(case.at(0).key for case in new.children)
+            if twin := next((case for case in added if keys[case.at(0).key] > 1), None):
+                return Loss("has a case of {} replaced", twin)
+        return None
+
+    def _of_blocks(self, old: Node, new: Node, outer: Later) -> Loss | None:
+        before = [one for one in old.children if not self._is_dispensable(one)]
+        loss = self._of_sequences(before, old, new, outer, from_the_end=False)
+        if loss and loss.phrase.startswith("gains") and loss.node in new.children:
+            # Where statements repeat, the added ones may be the earlier.
+            return self._of_sequences(before, old, new, outer, from_the_end=True) and loss
+        return loss
+
+    def _of_sequences(
+        self, before: list[Node], old: Node, new: Node, outer: Later, *, from_the_end: bool
+    ) -> Loss | None:
+        language = self._language
+        step = -1 if from_the_end else 1
+        pairs = self._aligned(before[::step], new.children[::step])
+        if isinstance(pairs, Loss):
+            return pairs
+        spare = Counter(one.key for one in old.children if self._is_dispensable(one))
+        added = [one for one in new.children if one not in pairs]
+        fresh = self.fresh | set(self._fresh_names(added))
+        mentions = Counter(node.text for node in new.walk() if node.kind == "identifier")
+        unread = {name for name in fresh if mentions[name] == 1}
+        later = outer.inside()
+        for statement in reversed(new.children):
+            if original := pairs.get(statement):
+                if loss := self._of_statements(original, statement, later):
+                    return loss
+                later.precede_with(language, original)
+            elif spare[statement.key]:
+                spare[statement.key] -= 1
+            elif harm := Addition(language, statement, later, fresh, unread).harm():
+                return Loss(f"gains a statement in {{}} that {harm}", statement)
+        return None
+
+    def _is_dispensable(self, statement: Node) -> bool:
+        """A skip, or a line that only prints."""
+        language = self._language
+        if statement.kind in language.conditions and not statement.child("alternative"):
+            body = statement.child("consequence").children
+            return bool(body) and all(map(self._is_dispensable, body))
+        call = statement.at(0) if statement.kind in language.wrappers else statement
+        return language.calls_one(call, language.skipping) or language.calls_one(call, language.printing)
+
+    def _fresh_names(self, added: list[Node]) -> Iterator[str]:
+        for statement in added:
+            for node in statement.walk():
+                value = self._language.value(node)
+                is_alias = value.kind in ("identifier", "reference_expression", *self._language.members)
+                if self._language.declares(node) and not is_alias:
+                    yield from self._language.binds(node)
+
+    def _aligned(self, old: Sequence[Node], new: Sequence[Node]) -> dict[Node, Node] | Loss:
+        """From each new statement to the old one that it is. Checks that stand together may be in any order."""
+        run_starts: list[int] = []
+        for index, statement in enumerate(new):
+            continues = index and self._is_check(statement) and self._is_check(new[index - 1])
+            run_starts.append(run_starts[-1] if continues else index)
+        old_keys = {one.key for one in old}
+        places: dict[object, deque[int]] = defaultdict(deque)
+        for index, statement in enumerate(new):
+            places[statement.key].append(index)
+            if statement.key not in old_keys:
+                for likeness in self._likenesses(statement):
+                    places[likeness].append(index)
+        pairs: dict[Node, Node] = {}
+        earliest = 0
+        for statement in old:
+            for likeness in self._keys(statement):
+                queue = places[likeness]
+                while queue and (queue[0] < earliest or new[queue[0]] in pairs):
+                    queue.popleft()
+                if queue:
+                    pairs[new[queue[0]]] = statement
+                    earliest = run_starts[queue[0]]
+                    break
+            else:
+                return Loss(f"has {self._noun(statement)} of {{}} changed or removed", statement, is_gone=True)
+        return pairs
+
+    def _keys(self, statement: Node) -> Iterator[object]:
+        yield statement.key
+        yield from self._likenesses(statement)
+
+    def _likenesses(self, statement: Node) -> Iterator[object]:
+        """What a statement may share with its new form, most telling first."""
+        yield (
+            "titled",
+            self._skeleton(statement),
+            tuple(one.text for one in statement.walk() if one.kind == "title")[:1],
+        )
+        yield "renamed", rewrite(statement, _untitled).key
+        yield "shaped", self._skeleton(statement)
+        if self._language.is_plain_assignment(statement):
+            yield "assigns", self._language.target(statement).key
+        yield "kind", statement.kind
+
+    def _skeleton(self, node: Node) -> int:
+        """A key that leaves out whatever may grow."""
+        language = self._language
+        if node.kind in language.blocks or node.kind in ("title", "label", "count", "fields"):
+            return 0
+        if node.kind in language.lists and node.field in ("right", "value", "body"):
+            return 0
+        return hash((node.kind, node.text, *map(self._skeleton, node.children)))
+
+    def _is_check(self, statement: Node) -> bool:
+        language = self._language
+        if statement.kind in language.wrappers:
+            statement = statement.at(-1)
+        return language.is_assertion(statement) or language.is_function(statement)
+
+
+class _Everything(set[str]):
+    def __contains__(self, name: object) -> bool:
+        return True
+
+
+_EVERY_NAME = _Everything()
+_DIFFERS = Loss("", NOTHING)  # until the enclosing statement names it
+
+
+def _less(nodes: Sequence[Node], others: Sequence[Node]) -> list[Node]:
+    spare = Counter(one.key for one in others)
+    left = []
+    for node in nodes:
+        spare[node.key] -= 1
+        if spare[node.key] < 0:
+            left.append(node)
+    return left
+
+
+def _renamed(node: Node, names: dict[str, str]) -> Node:
+    if node.kind == "identifier" and node.text in names:
+        return node.but(text=names[node.text])
+    return node
+
+
+def _untitled(node: Node) -> Node:
+    return node.but(text="") if node.kind == "title" else node

@@ -1,0 +1,86 @@
+"""A syntax tree without layout: two pieces of code that differ only in form have the same `key`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    kind: str
+    text: str = ""  # of a leaf
+    children: tuple["Node", ...] = ()
+    field: str = ""  # what the node is to its parent
+    line: int = 1
+    start: int = 0  # in bytes of `encode(text)`
+    end: int = 0
+    key: int = 0
+
+    def __post_init__(self) -> None:
+        self.key = hash((self.kind, self.text, *[(child.field, child.key) for child in self.children]))
+
+    def but(self, **changes: Any) -> "Node":
+        return replace(self, **changes)
+
+    def holding(self, children: Iterable["Node"]) -> "Node":
+        return replace(self, children=tuple(children))
+
+    def without(self, *labels: str) -> "Node":
+        """The node less its children of these fields or kinds."""
+        return self.holding(one for one in self.children if one.field not in labels and one.kind not in labels)
+
+    def all(self, *labels: str) -> list["Node"]:
+        """The children of these fields or kinds."""
+        return [one for one in self.children if one.field in labels or one.kind in labels]
+
+    def child(self, *labels: str) -> "Node":
+        """The first child of these fields or kinds, or NOTHING."""
+        for one in self.children:
+            if one.field in labels or one.kind in labels:
+                return one
+        return NOTHING
+
+    def at(self, index: int) -> "Node":
+        if -len(self.children) <= index < len(self.children):
+            return self.children[index]
+        return NOTHING
+
+    def walk(self, stop: Callable[["Node"], bool] | None = None) -> Iterator["Node"]:
+        """This node and those below it, in source order. Does not look inside those that `stop` accepts."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            if node.children and not (stop and stop(node)):
+                pending.extend(reversed(node.children))
+
+    def names(self) -> set[str]:
+        return {node.text for node in self.walk() if node.kind == "identifier"}
+
+    def spelling(self) -> str:
+        return "".join(node.text for node in self.walk())
+
+    def __bool__(self) -> bool:
+        return self is not NOTHING
+
+
+NOTHING = Node("")
+
+
+def rewrite(node: Node, rule: Callable[[Node], Node]) -> Node:
+    """Applies a rule from the leaves up. The rule returns NOTHING to drop a node."""
+    if node.children:
+        children = tuple(filter(None, [rewrite(child, rule) for child in node.children]))
+        if children != node.children:
+            node = node.holding(children)
+    return in_place_of(node, rule(node))
+
+
+def in_place_of(node: Node, other: Node) -> Node:
+    if not other or other.field == node.field:
+        return other
+    return other.but(field=node.field)
+
+
+def encode(text: str) -> bytes:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").encode(errors="surrogatepass")
