@@ -1,11 +1,14 @@
 """Commands about the files that the agent changed."""
 
+import posixpath
 from contextlib import closing
 
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import one_line, some
+from ratchet.safety import committable, key_shapes
 from ratchet.safety.checkpoints import Touch
 from ratchet.safety.git import Git
+from ratchet.safety.secrets import is_dotenv
 from ratchet.safety.shell import Shell, user_environment
 from ratchet.tools import edit
 from ratchet.ui.repl.state import Repl
@@ -52,21 +55,32 @@ def commit(repl: Repl, message: str) -> None:
     ]
     if mixed := sorted(states.keys() - own):
         repl.view.text(f"Left out, because they hold your work too: {some(mixed, 20)}.", "yellow")
+    if ignored := committable.ignored(git, sorted(touched.keys() - states.keys())):
+        repl.view.text(f"Left out, because git ignores them: {some(ignored, 20)}.", "yellow")
     if not own:
         raise RatchetError("The agent has nothing of its own to commit.")
-    for path in own:
-        before, after = (set(repl.session.secrets.found_in(text)) for text in _texts(repl, touched[path]))
-        if after - before:
-            raise RatchetError(f"{path} holds one of your secrets, so nothing was committed.")
-    text = repl.session.secrets.redact(message or one_line(repl.last_request.partition("\n")[0], 72))
+    _check(repl, own)
+    text = key_shapes.redact(message or repl.last_request.partition("\n")[0], repl.session.secrets)
+    if not message:
+        text = one_line(text, 72)  # only now, since half a key would pass for none
     if new := [path for path in own if states[path] == "??"]:
         git("add", "--intent-to-add", "--", *new)
     env = {**user_environment(), "GIT_LITERAL_PATHSPECS": "1", **git.identity()}
-    with closing(Shell(repl.session.root, env)) as shell:  # the user's own hooks and signing apply
+    with closing(Shell(repl.session.root, env)) as shell:  # the user's own filters, hooks and signing apply
         done = shell.run(["git", "commit", "--only", "-m", text, "--", *own], timeout=600)
     if not done.ok and new:
         git("rm", "-q", "--cached", "--", *new)
     repl.view.text(done.output.rstrip(), "" if done.ok else "red")
+
+
+def _check(repl: Repl, paths: list[str]) -> None:
+    root = repl.session.root
+    repl.session.secrets.refresh()
+    problems = committable.problems(root, paths, repl.session.secrets)
+    env_files = [path for path in paths if is_dotenv(posixpath.basename(path)) and (root / path).exists()]
+    problems += [f"{path} is an env file." for path in env_files]
+    if problems:
+        raise RatchetError("\n".join([*problems, "Nothing was committed."]))
 
 
 def _texts(repl: Repl, touch: Touch) -> list[str]:
