@@ -50,7 +50,7 @@ def _entry(match: re.Match[str]) -> Entry:
     text = match[0]
     is_prose = match["comment"] and match["sign"] == ":" and not has_secret_name(match["name"])
     if match["name"] and not is_prose:
-        variable = Variable(match["name"], _value(match))
+        variable = Variable(match["name"], _value(match), sign=match["lead"].rpartition(match["name"])[2])
         is_shown = variable.is_harmless and not _QUOTES_A_PASSWORD(match["rest"])
         return Entry(text, text if is_shown else match["lead"] + REDACTED, variable)
     bare = text.strip("\ufeff \t")

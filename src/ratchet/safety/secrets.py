@@ -119,8 +119,8 @@ class Secrets:
 
 
 def _beside_its_name(variable: Variable) -> re.Pattern[str]:
-    """For a value such as "postgres". With spaces around the sign, a mere setting would match ordinary code."""
-    sign = r"""["']?[ \t]*[=:][ \t]*""" if variable.is_credential else "="
+    """For a value such as "postgres". A mere setting must stand as in its file, or it would match ordinary code."""
+    sign = r"""["']?[ \t]*[=:][ \t]*""" if variable.is_credential else re.escape(variable.sign)
     return re.compile(rf"""(?<!\w)({re.escape(variable.name)}{sign}["'`]?){re.escape(variable.value)}(?!\w)""")
 
 

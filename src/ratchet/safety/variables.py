@@ -43,6 +43,7 @@ def has_secret_name(name: str) -> bool:
 class Variable:
     name: str
     value: str
+    sign: str = "="  # as it was written, with its spaces
 
     @property
     def is_harmless(self) -> bool:
