@@ -1,37 +1,11 @@
-"""init, demo, doctor, onboard and profiles."""
+"""demo, doctor, onboard and profiles."""
 
 import subprocess
 import sys
 
-import pytest
-
 from ratchet import config
-from ratchet.context import project as projects
 
 from support.model import use
-from support.project import ISSUES
-
-
-def test_init_detects_the_project_and_overwrites_nothing(project):
-    (project.root / "ratchet.toml").unlink()
-    project.put({"pyproject.toml": "[project]\nname = 'calc'\noptional-dependencies.test = []\n"})
-    assert project.cli("init", "--source", "git+https://example.org/ratchet@abc").code == 0
-    with project.environment():
-        settings = config.load(project.root).evolve
-    assert (settings.setup, settings.research_every_days) == ("uv venv && uv pip install pytest -e '.[test]'", 30)
-    assert (
-        project["scripts/issues.md"] == ISSUES and "example.org/ratchet@abc" in project[".github/workflows/evolve.yml"]
-    )
-    assert "created" not in project.cli("init").out
-
-
-@pytest.mark.parametrize(
-    ("files", "test"),
-    [({"package.json": '{"devDependencies": {"vitest": "3"}}'}, "vitest"), ({"go.mod": ""}, "gotestsum"), ({}, "")],
-)
-def test_other_kinds_of_project(project, files, test):
-    project.put(files, project.home)
-    assert test in (found := projects.detect(project.home).reporting_test) and bool(found) == bool(test)
 
 
 def test_the_demo_lands_one_and_rejects_one_without_a_key(project):

@@ -55,9 +55,11 @@ jobs:
           ref: ${{ github.ref }} # the tip, even if this run had to queue
           fetch-depth: 0
           persist-credentials: false
+          # %CHECKOUT%
       - uses: astral-sh/setup-uv@1c37ad07a6a961277cf70c0d37d6f313000f5884 # v10.3.0
         with:
           enable-cache: false
+      # %TOOLCHAIN%
       - name: Install Ratchet
         run: uv tool install --compile-bytecode "%SOURCE%"
       - name: Let the sandbox make namespaces

@@ -2,18 +2,22 @@ import argparse
 import json
 import os
 import re
+import sys
 from importlib import metadata
 from pathlib import Path
 
-from ratchet.context import project
+from ratchet import config
 from ratchet.core import paths
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import printable
-from ratchet.evolve.repository import top_of
+from ratchet.evolve.adoption import assist, report, settings, templates, workflow
+from ratchet.evolve.adoption.adopt import Adoption, Helper, adopt
+from ratchet.providers.fallback import connect
 from ratchet.safety.git import Git
-from ratchet.ui import output
+from ratchet.safety.secrets import Secrets, redacting
+from ratchet.ui import flags, output
 
-TEMPLATES = paths.PACKAGE / "templates/init"
+TEMPLATES = templates.FOLDER
 FILES = {
     "IDENTITY.md": "IDENTITY.md",
     "ROADMAP.md": "ROADMAP.md",
@@ -21,7 +25,6 @@ FILES = {
     "LEARNINGS.md": "LEARNINGS.md",
     "RUN_COUNT": "RUN_COUNT",
     "scripts/issues.md": "issues.md",
-    "ratchet.toml": "settings.toml",
     ".github/workflows/evolve.yml": "evolve.yml",
     ".github/workflows/journal.yml": "journal.yml",
 }
@@ -31,39 +34,72 @@ UNKNOWN_SOURCE = "git+https://github.com/OWNER/ratchet@COMMIT"
 def arguments(parser: argparse.ArgumentParser) -> None:
     about = "where the workflows install Ratchet from, as git+URL@COMMIT (default: where this one came from)"
     parser.add_argument("--source", metavar="URL", help=about)
+    parser.add_argument("--assist", action="store_true", help="if no detected command passes, let the model look")
+    about = f"what --assist may spend (default: {assist.MAX_COST})"
+    parser.add_argument("--max-cost", metavar="USD", type=flags.positive, default=assist.MAX_COST, help=about)
+    flags.model(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    root, source = top_of(Path.cwd()), args.source or installed_from()
+    source = args.source or installed_from()
     if not re.fullmatch(r"git\+[\w.:/@%~+-]+", source):
         raise RatchetError(f"--source must look like {UNKNOWN_SOURCE}.")
-    found = project.detect(root)
-    values = {
-        "NAME": printable(root.name),
-        "SOURCE": source,
-        "SETUP": f"setup = {json.dumps(found.setup)}" if found.setup else '# setup = "..."',
-        "TEST": f"test = {json.dumps(found.reporting_test)}" if found.reporting_test else '# test = "... {junit}"',
-    }
-    for name, template in FILES.items():
-        if os.path.lexists(root / name):
-            output.say(f"kept     {name}")
-            continue
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        text = re.sub(r"%([A-Z]+)%", lambda slot: values[slot[1]], (TEMPLATES / template).read_text(encoding="utf-8"))
-        (root / name).write_text(text, encoding="utf-8")
-        output.say(f"created  {name}")
-    steps = [
-        "Check `setup` and `test` in ratchet.toml."
-        if found.reporting_test
-        else "Set `test` in ratchet.toml: none was detected.",
+    configuration = flags.configuration(args, in_repository=True)
+    root = configuration.root
+    helper = None
+    if args.assist:
+        helper = Helper(connect(configuration), args.max_cost)
+    redact = Secrets.of(root).redact
+    with output.progress(sys.stdout) as emit:
+        adoption = adopt(configuration, redacting(emit, redact), helper)
+
+    output.say()
+    created = _write_files(root, adoption, source)
+    output.say("\n" + redact(report.findings(adoption)))
+    steps = report.next_steps(adoption, assisted=args.assist)
+    if ignored := _ignored(root, created):
+        steps.append(f"git ignores {', '.join(ignored)}. Add with `git add --force`, or no cycle will see that.")
+    steps += [
         "Say in IDENTITY.md what the project is for, and file work in scripts/issues.md.",
-        "Commit these files, then try `ratchet doctor` and `ratchet evolve`.",
+        "Commit these files, then try `ratchet evolve`.",
         "For the schedule, add your model key as an Actions secret, and let Actions create pull requests.",
     ]
     if source == UNKNOWN_SOURCE or source.startswith("git+file:"):
         steps.append(f"In both workflows, replace {source} with a git URL of Ratchet that GitHub can reach.")
     output.say("\nNext:\n" + "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1)))
     return 0
+
+
+def _write_files(root: Path, adoption: Adoption, source: str) -> list[str]:
+    trial = adoption.proof.trial
+    ecosystems = [part.kind.ecosystem for part in adoption.parts]
+    values = {
+        "NAME": printable(root.name),
+        "SOURCE": source,
+        "CHECKOUT": workflow.checkout_options(adoption.sources),
+        "TOOLCHAIN": workflow.toolchain_steps(adoption.sources, ecosystems, trial.plan),
+    }
+    texts = {name: templates.filled(template, values) for name, template in FILES.items()}
+    texts[config.PROJECT_FILE] = settings.text(trial)
+    written = []
+    for name, text in texts.items():
+        exists = os.path.lexists(root / name)
+        if exists and (name != config.PROJECT_FILE or adoption.keeps_settings):
+            output.say(f"kept     {name}")
+            continue
+        try:
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise RatchetError(f"Cannot write {name}: {error.strerror} ({error.filename}).") from None
+        output.say(f"{'replaced' if exists else 'created':<9}{name}")
+        written.append(name)
+    return written
+
+
+def _ignored(root: Path, written: list[str]) -> list[str]:
+    git = Git(root).using(GIT_LITERAL_PATHSPECS="0")
+    return (git.maybe("check-ignore", "--", *written) or "").splitlines()
 
 
 def installed_from() -> str:

@@ -1,0 +1,90 @@
+"""From a repository to the commands that were proved on it, or to the reason why none could be."""
+
+import os
+from dataclasses import dataclass, replace
+
+from ratchet.config import PROJECT_FILE, Config
+from ratchet.core.errors import RatchetError
+from ratchet.core.events import Emit
+from ratchet.core.protocols import Provider
+from ratchet.core.text import read_text
+from ratchet.evolve.adoption import settings
+from ratchet.evolve.adoption.assist import assist
+from ratchet.evolve.adoption.proving import Proof, Prover
+from ratchet.evolve.adoption.trial import Trial
+from ratchet.evolve.repository import Repository
+from ratchet.safety import sandbox
+from ratchet.safety.git import Git
+from ratchet.workspace.detect.plan import Plan
+from ratchet.workspace.detect.sources import Sources
+from ratchet.workspace.detect.survey import Part, survey
+
+
+@dataclass(frozen=True)
+class Helper:
+    provider: Provider
+    max_cost: float
+
+
+@dataclass(frozen=True)
+class Adoption:
+    sources: Sources
+    parts: list[Part]
+    keeps_settings: bool  # a person has written or edited ratchet.toml, so that is what is proved
+    proof: Proof
+    obstacle: str = ""  # why nothing could be run
+    better: Trial | None = None  # a plan that passes, where the kept settings do not
+
+
+def adopt(config: Config, emit: Emit, helper: Helper | None = None) -> Adoption:
+    git = Git(config.root)
+    sources = Sources(config.root, set((git.maybe("ls-tree", "-rz", "--name-only", "HEAD") or "").split("\0")))
+    parts = survey(sources)
+    uncommitted = False
+    if not parts:
+        sources = Sources(config.root, set(git.names("ls-files", "--cached", "--others", "--exclude-standard")))
+        parts = survey(sources)
+        uncommitted = bool(parts)
+
+    keeps_settings = _is_a_persons(config, parts)
+    guess = Plan()
+    if keeps_settings:
+        guess = settings.plan_of(config.evolve)
+    elif parts:
+        guess = parts[0].plans[0].keeping([])
+    unproved = Adoption(sources, parts, keeps_settings, Proof(Trial(guess, problem="No test command was detected.")))
+    if uncommitted:
+        return replace(unproved, obstacle="The project's files are not committed. Commit them first.")
+    try:
+        repository = Repository(config.root, to_land=False)
+        with repository.session() as store:
+            prover = Prover(config=config, store=store, base=repository.tip(), sandbox=sandbox.find(), emit=emit)
+            return _proved(unproved, prover, helper)
+    except RatchetError as error:
+        return replace(unproved, obstacle=str(error))
+
+
+def _proved(adoption: Adoption, prover: Prover, helper: Helper | None) -> Adoption:
+    kept = None
+    if adoption.keeps_settings:
+        kept = prover.with_checks(prover.attempt(adoption.proof.trial.plan))
+        if kept.trial.passes or not helper:
+            return replace(adoption, proof=kept)
+    proof = adoption.proof
+    if adoption.parts:
+        proof = prover.prove(adoption.parts)
+    if helper and not proof.trial.passes:
+        found = assist(prover, helper.provider, proof.trial, helper.max_cost)
+        if found is not proof.trial:
+            proof = prover.with_checks(found)
+    if not kept:
+        return replace(adoption, proof=proof)
+    return replace(adoption, proof=kept, better=proof.trial if proof.trial.passes else None)
+
+
+def _is_a_persons(config: Config, parts: list[Part]) -> bool:
+    path = config.root / PROJECT_FILE
+    if not path.is_file() or path.is_symlink():
+        return os.path.lexists(path)
+    guesses = [plan for part in parts for plan in part.plans]
+    return not settings.is_an_untouched_guess(read_text(path), config.evolve, guesses)

@@ -1,0 +1,107 @@
+"""Each likely environment with each likely test command, the likeliest first."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ratchet.workspace.detect.kinds import python_manager
+from ratchet.workspace.detect.plan import Plan
+from ratchet.workspace.detect.python import linters, versions
+from ratchet.workspace.detect.python.declared import Declared
+from ratchet.workspace.detect.python.installers import OWN_INSTALL, Installer
+from ratchet.workspace.detect.python.suites import Suites
+from ratchet.workspace.detect.python.wants import Wants, asked_in, name_of
+from ratchet.workspace.detect.recipes import Recipes
+from ratchet.workspace.detect.sources import Sources
+
+MAX_SUITES = 4
+FOR_TESTS = re.compile(r"(?<![a-z])(py|unit)?test(s|ing)?(?![a-z])")
+FOR_DEVELOPMENT = re.compile(r"(?<![a-z])(dev|develop|development|ci)(?![a-z])")
+FOR_OTHER_WORK = re.compile(r"doc|lint|typ(e|ing)|mypy|style|format|release|build|publish|bench|example|^dev|^all$")
+# Gigabytes each: installed only where the project itself asks for them for its tests.
+HEAVY = re.compile(r"(torch|tensorflow|jax|cupy|nvidia|pyspark|ray|vllm|transformers|sentence-transformers)(-.*)?")
+
+
+def plans(sources: Sources, recipes: Recipes) -> Iterator[Plan]:
+    declared = Declared(sources)
+    suites = Suites(sources, recipes)
+    ranked = suites.ranked()[:MAX_SUITES]
+    for installer, wants, installs_more in _environments(declared, suites):
+        present = declared.packages_in(wants)
+        checks = linters.checks(recipes.in_ci, installer, wants)
+        for suite in ranked:
+            needed = Wants(packages=tuple(one for one in suites.needs(suite.command) if one not in present))
+            yield Plan(installer.setup(wants | needed), suite.command, suite.env, checks, installs_more)
+    yield Plan(test=ranked[0].command, env=ranked[0].env)  # whatever the person's own Python has
+
+
+def _environments(declared: Declared, suites: Suites) -> Iterator[tuple[Installer, Wants, bool]]:
+    """Each with whether it only adds to one before it."""
+    installer = Installer(declared, python_manager(declared.sources) or OWN_INSTALL)
+    by_name = _named(declared, FOR_TESTS) | declared.existing(declared.of_test_tools)
+    base = Wants()
+    if installer.manager == OWN_INSTALL:
+        base = Wants(files=tuple(name for name in declared.files if re.search(r"^requirements(/base)?\.txt", name)))
+    for_development = _named(declared, FOR_DEVELOPMENT)
+    if by_name == Wants():
+        by_name = for_development
+    asked = _asked(declared, suites)
+    likely = base | asked | by_name
+    if "pytest" in declared.packages_in(asked) and not (asked.extras or asked.groups):
+        likely = base | asked
+    likely |= Wants(extras=tuple(name for name in _optional(declared) if _is_used(declared.extras[name], suites.text)))
+    wide = likely | Wants(extras=tuple(_optional(declared)))
+    wide |= Wants(packages=tuple(one for one in _skipped_without(suites.text) if one in _all_packages(declared)))
+
+    yield installer, likely, False
+    if wide != likely:
+        yield installer, wide, True
+    if python := versions.from_pyenv(declared):
+        yield replace(installer, python=python), likely, False
+    yield installer, base | by_name | for_development, False
+    unlocked = Installer(declared)
+    yield unlocked, likely, False
+    yield unlocked, base, False
+    yield replace(unlocked, with_project=False), likely, False
+
+
+def _asked(declared: Declared, suites: Suites) -> Wants:
+    """What the first job that tests installs, with the extras of the others, which un-skip tests."""
+    asked = [declared.existing(asked_in(job)) for job in suites.jobs]
+    first = next((wants for wants in asked if wants != Wants()), Wants())
+    optional = _optional(declared)
+    return first | Wants(extras=tuple(name for wants in asked for name in wants.extras if name in optional))
+
+
+def _named(declared: Declared, pattern: re.Pattern[str]) -> Wants:
+    """Of each sort, the shortest name that fits: `test` before `test-integration`."""
+
+    def best(names: list[str]) -> tuple[str, ...]:
+        return tuple(sorted(filter(pattern.search, names), key=len)[:1])
+
+    return Wants(extras=best(list(declared.extras)), groups=best(list(declared.groups)), files=best(declared.files))
+
+
+def _optional(declared: Declared) -> list[str]:
+    """The extras that switch on a part of the program."""
+    return [
+        name
+        for name, requirements in declared.extras.items()
+        if not FOR_OTHER_WORK.search(name) and not any(HEAVY.fullmatch(name_of(one)) for one in requirements)
+    ]
+
+
+def _is_used(requirements: list[str], tests: str) -> bool:
+    modules = {re.sub(r"^py(thon-)?", "", name_of(one)) for one in requirements} | set(map(name_of, requirements))
+    names = "|".join(re.escape(module.replace("-", "_")) for module in modules if module)
+    return bool(names and re.search(rf"""(?im)(^\s*(import|from) |importorskip\(["'])({names})\b""", tests))
+
+
+def _skipped_without(tests: str) -> list[str]:
+    names = map(name_of, re.findall(r"""importorskip\(\s*["'](\w+)""", tests))
+    return [name for name in dict.fromkeys(names) if not HEAVY.fullmatch(name)]
+
+
+def _all_packages(declared: Declared) -> set[str]:
+    """A module's name is taken for a distribution's only if the project names that: anyone can publish the rest."""
+    return declared.packages_in(Wants(tuple(declared.extras), tuple(declared.groups), tuple(declared.files)))

@@ -1,0 +1,108 @@
+"""A project's files, read leniently: one that is missing or malformed says nothing."""
+
+import ast
+import json
+import warnings
+from collections.abc import Collection
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from ratchet.config import parse_toml
+from ratchet.core.errors import RatchetError
+from ratchet.core.text import read_text
+
+Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Sources:
+    root: Path
+    names: Collection[str]  # no other file counts: an ignored lock file, say, is not in a fresh clone
+
+    def has(self, *names: str) -> bool:
+        return any(name in self.names for name in names)
+
+    def matching(self, *patterns: str) -> list[str]:
+        """A `*` crosses folders."""
+        return sorted(name for name in self.names if any(fnmatchcase(name, pattern) for pattern in patterns))
+
+    def text(self, name: str) -> str:
+        if name not in self.names:
+            return ""
+        try:
+            return read_text(self.root / name)
+        except RatchetError:
+            return ""
+
+    def toml(self, name: str) -> Table:
+        try:
+            return parse_toml(self.text(name), name)
+        except RatchetError:
+            return {}
+
+    def json(self, name: str) -> Table:
+        try:
+            return table(json.loads(self.text(name)))
+        except (ValueError, RecursionError):
+            return {}
+
+    def yaml(self, name: str) -> Table:
+        """Every scalar is a string, so that `3.10` and `on` stay as they were written."""
+        import yaml
+
+        try:
+            return table(yaml.load(self.text(name), yaml.BaseLoader))
+        except (yaml.YAMLError, RecursionError):
+            return {}
+
+    def python(self, name: str) -> ast.Module:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(self.text(name))
+        except (SyntaxError, ValueError, RecursionError):
+            return ast.parse("")
+
+    def ini(self, name: str) -> dict[str, dict[str, str]]:
+        return parse_ini(self.text(name))
+
+
+def parse_ini(text: str) -> dict[str, dict[str, str]]:
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.Error:
+        return {}
+    return {section: dict(parser[section]) for section in parser.sections()}
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def table(value: Any, *keys: str) -> Table:
+    found = dig(value, *keys)
+    return found if isinstance(found, dict) else {}
+
+
+def items(value: Any, *keys: str) -> list[Any]:
+    found = dig(value, *keys)
+    return found if isinstance(found, list) else []
+
+
+def string(value: Any, *keys: str) -> str:
+    found = dig(value, *keys)
+    return found if isinstance(found, str) else ""
+
+
+def strings(value: Any, *keys: str) -> list[str]:
+    """A list of strings, or the lines of one string."""
+    found = [*items(value, *keys), *string(value, *keys).splitlines()]
+    return [one.strip() for one in found if isinstance(one, str) and one.strip()]
