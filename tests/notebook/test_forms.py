@@ -33,6 +33,7 @@ LISTS = [
     "## Parser\n\n- [ ] Wanted\n- [ ] Second\n",
     "## 已完成\n- 旧的\n## 待办\n- Wanted\n- Second\n",
     "| Task | Status |\n|---|---|\n| Old | ✅ |\n| Wanted | **Open** |\n| Second ||\n",
+    "| Issue | Description |\n|-|-|\n| #1 | Wanted |\n| #2 | Second |\n",
     "Task | Notes\n-|-\n~~Old~~ | a\nWanted | b \\| c\nSecond | d",
     "| Done | Title |\n|:-:|--|\n| x | Old |\n| [ ] | Wanted |\n|  | Second |\n| — | — |\n",
 ]
@@ -46,7 +47,8 @@ HEADINGS = [
     "### Issue #1: Wanted\n## To Reproduce\n- a\n#### Odd corner\n- [ ] b\n### Issue #2: Second\n## Notes\nBe kind.\n",
     "## Parser\n\nIt is old.\n\n### Wanted\nText.\n### Second\nText.\n",
     "## Open\n### Issue #2: Wanted\n### Second\n## Done\n### Issue #1: Old\n## Won't fix\n### Old\nText.\n",
-    "### ~~Issue #1: Old~~\n### Issue #2: ~~Old~~\nStatus: open\n### [x] Old\n### [ ] Wanted\n### Second\n",
+    "### ~~Issue #1: Old~~\n### Issue #2: ~~Old~~\nStatus: open\n"
+    "### [x] Old\n### 3. ✅ Old\n### [ ] Wanted\n### Second\n",
     "### Old\nText.\n\n**Status:** done\n### Wanted\nText.\n\nStatus: open\n### Second\nText.\n\nStatus: 500\n",
     "### Old\nPriority: low | Status: done\n### Wanted\nStatus: open (ask Kim), Priority: medium\n### Second\n",
     "### Old\n|a|b|\n|-|-|\n| Status | Fixed |\n### Old\n#### Status\nDone\n### Wanted\n### Second\n",
@@ -73,7 +75,8 @@ def land(book, source, **fields):
     task = open_tasks(book)[0]
     name = TaskName(source, task.title, [fingerprint(source, task.wording)])
     facts = {"version": 1, "run": 5, "time": "2027-01-02T00:00:00Z", "outcome": "landed", "reason": ""}
-    record = Record(**facts | fields, task=name, summary="Mended.")
+    facts["summary"] = "Mended."
+    record = Record(**facts | fields, task=name)
     book.write(record)
     return record
 
@@ -154,7 +157,9 @@ def test_a_task_that_a_person_tidied_away_can_be_reopened_and_closed_again(sourc
     assert open_titles(book) == []
 
 
-@pytest.mark.parametrize("title", ["~~XML~~ JSON export", "Drop ~~XML~~", "Crash (duplicate keys)", "Show ✅ on pass"])
+@pytest.mark.parametrize(
+    "title", ["~~XML~~ JSON export", "Drop ~~XML~~", "Crash (duplicate keys)", "Show ✅ on pass", "Font (fixed-width)"]
+)
 def test_a_title_that_only_looks_closed_is_open(title):
     assert open_titles(notebook("issue", f"- {title}\n")) == [title]
 
@@ -178,6 +183,7 @@ def test_priority_comes_from_a_field_a_tag_a_parent_or_a_section():
         ("issue", "| A | B |\n|-|-|\n| c | d |\n", 1),
         ("roadmap", "- [ ] A\n- [~] B\n", 2),
         ("roadmap", "- [ ] A\n- B\n", 2),
+        ("roadmap", "- [ ] A\n<<<<<<< ours\n- [ ] B\n=======\n- [ ] C\n>>>>>>> theirs\n", 2),
         ("roadmap", "# Roadmap\n\n## Add a mode\n\nPlease.\n", 3),
     ],
 )
@@ -207,7 +213,7 @@ def test_a_proposal_is_open_and_hides_no_item(text):
 @pytest.mark.parametrize(
     ("days", "runs"),
     [
-        ("## Day 4 — B\nText.\n## Day 4 — A\nText.\n", [4, 4]),
+        ("## Day 4 — B\nText.\n## Day 4 — A\nText.\n", [0, 0]),
         ("## 2027-01-01\nText.\n\nDec 30, 2026\n------------\nText.\n", [0, 0]),
         ("## 2027-01-01\n### Run 4: B\nText.\n### Run 3\n#### Run 9 of the benchmark\n", [4, 3]),
     ],
@@ -234,3 +240,27 @@ def test_in_any_mixture_closing_one_task_leaves_the_others_as_they_were(seed):
         if before := [task.wording for task in open_tasks(book)]:
             land(book, source)
             assert [task.wording for task in open_tasks(book)] == before[1:], text
+
+
+@pytest.mark.parametrize("said", ["a | Status: done", "a · priority: low", "✅ B", "Done: b", "B (done)", "~~B~~"])
+def test_what_a_model_says_closes_nothing(said):
+    book = notebook("issue", "## Wanted\n")
+    wording = book.issues[0].wording
+    land(book, "issue", resolution="partial", summary=said, follow_ups=[said])
+    book.file_issue(said, said)
+    assert [task.priority for task in book.issues] == [2, 2]
+    assert len(open_tasks(book)) == 3
+    assert book.issues[0].wording == wording
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "wording"),
+    [
+        ("issue", "### Issue #1: A\nOwner: Kim\nTags: b, c\n\nD.\n\n---\n", "1 A 2 b, c Owner: Kim D."),
+        ("issue", "## High priority\n### #1 A\nB.\n\nStatus: open\n", "1 A 2 B. Status: open"),
+        ("issue", "### A\nPriority: P0\n### Expected\n- [ ] b\n", "None A 0 ### Expected - [ ] b"),
+        ("roadmap", "- [x] A\n  - [ ] ✅ B\n    - c\n    Status: in progress\n", "✅ B - c Status: in progress"),
+    ],
+)
+def test_the_wording_that_stored_fingerprints_were_made_from_stays(source, text, wording):
+    assert open_tasks(notebook(source, text))[0].wording == wording

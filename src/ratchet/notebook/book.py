@@ -17,6 +17,7 @@ WRITTEN_BY_PEOPLE = (issues.PATH, roadmap.PATH)
 WRITTEN_BY_CYCLES = (journal.PATH, learnings.PATH, records.PATH, RUN_COUNT)
 PATHS = WRITTEN_BY_PEOPLE + WRITTEN_BY_CYCLES
 MAX_BYTES = dict.fromkeys(PATHS, 50_000_000) | dict.fromkeys(WRITTEN_BY_PEOPLE, 5_000_000)
+DAMAGE = {"[\0\x1b\udc80-\udcff]": "this is not UTF-8 text", "(?m)^<{7} ": "this is an unresolved merge conflict"}
 CLOSES: dict[str, Status] = {"fixed": "done", "already": "done", "wontfix": "wontfix"}
 Parsed = TypeVar("Parsed")
 
@@ -86,9 +87,10 @@ class Notebook:
     def warnings(self, with_journal: bool = True) -> list[str]:
         """All text that Ratchet cannot place. `with_journal` adds flaws of the journal that change nothing it does."""
         found = [
-            f"{path}, line {line_number(self._texts[path], stray.start())}, is not UTF-8 text, and may be misread."
+            f"{path}, line {line_number(self._texts[path], stray.start())}: {problem}, and may be misread."
             for path in WRITTEN_BY_PEOPLE
-            if (stray := re.search("[\0\x1b\udc80-\udcff]", self._texts[path]))
+            for pattern, problem in DAMAGE.items()
+            if (stray := re.search(pattern, self._texts[path]))
         ]
         issues.parse(self._texts[issues.PATH], found.append)
         roadmap.parse(self._texts[roadmap.PATH], found.append)

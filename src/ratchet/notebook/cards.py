@@ -35,6 +35,7 @@ class Card:
     reply_at: int
     box: Box | None = None
     fields: dict[str, Field] = field(default_factory=dict)
+    level: int = 0  # of its heading
     indent: str = ""  # of the lines in its body
     cells: str = ""  # a row's other columns, which are its body
     parent: "Card | None" = None
@@ -43,7 +44,7 @@ class Card:
     @cached_property
     def state(self) -> words.State:
         """A parent is done when its children are."""
-        if self.children and all(child.state == "closed" and not child.has_work_below for child in self.children):
+        if self.children and all(child.is_finished for child in self.children):
             return "closed"
         if self.own_state == "closed" or self.scope.state == "open" or self.reopened:
             return self.own_state or "open"
@@ -51,7 +52,11 @@ class Card:
 
     @cached_property
     def has_work_below(self) -> bool:
-        return any(child.state != "closed" or child.has_work_below for child in self.children)
+        return not all(child.is_finished for child in self.children)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state == "closed" and not self.has_work_below
 
     @cached_property
     def own_state(self) -> words.State | None:
@@ -138,22 +143,16 @@ def check(page: Page, card: Card) -> None:
 
 def set_status(text: str, card: Card, status: Status, note: str = "") -> str:
     """Close or reopen a card in its own form, and with it the parents whose state that changes."""
-    word = _word(card, status)
-    edits = _edits(card, status, note)
-    child = card
-    for parent in card.ancestors():
-        others = (one for one in parent.children if one is not child)
-        if status != "open" and any(one.state != "closed" or one.has_work_below for one in others):
-            break
-        if status == "open":
-            edits += _edits(parent, "open")
-        elif parent.own_state != "closed" and (parent.box or "status" in parent.fields):
-            edits += _edits(parent, "done")
-        child = parent
-    needs_line = card.form == "heading" and "status" not in card.fields and (not card.box or _must_insist(card, status))
-    if needs_line:  # it goes below the title, so below every other edit
-        name = "状态" if card.chinese else "Status"
-        text = markdown.insert(text, card.body[0], f"{name}: {word}", gap=1)
+    edits: list[Edit] = [(span, "") for span in card.title.marks]
+    edits += _box_and_field(card, status) + _parent_edits(card, status)
+    if not _is_said_by_box_or_field(card, status):
+        if card.form == "heading":  # the line goes below the title, so it moves no other edit
+            name = "状态" if card.chinese else "Status"
+            text = markdown.insert(text, card.body[0], f"{name}: {_word(card, status)}", gap=1)
+        elif status != "open" or _must_insist(card, status):
+            note = note or _word(card, status)
+    if note:
+        edits.append(((card.title.end, card.title.end), f" ({note})"))
     return markdown.edited(text, edits)
 
 
@@ -167,15 +166,31 @@ def _word(card: Card, status: Status) -> str:
     return words.CHINESE[word] if card.chinese else word
 
 
-def _edits(card: Card, status: Status, note: str = "") -> list[Edit]:
+def _box_and_field(card: Card, status: Status) -> list[Edit]:
     word = _word(card, status)
-    edits: list[Edit] = [(span, "") for span in card.title.marks]
+    edits: list[Edit] = []
     if card.box:
         edits.append((card.box.span, " " if status == "open" else "x"))
     if stated := card.fields.get("status"):
         edits.append((stated.word, word if stated.value else f" {word}"))
-    elif card.form != "heading" and (_must_insist(card, status) or (status != "open" and not card.box)):
-        note = note or word
-    if note:
-        edits.append(((card.title.end, card.title.end), f" ({note})"))
+    return edits
+
+
+def _is_said_by_box_or_field(card: Card, status: Status) -> bool:
+    return "status" in card.fields or bool(card.box and not _must_insist(card, status))
+
+
+def _parent_edits(card: Card, status: Status) -> list[Edit]:
+    """A parent is ticked with its last open child, and unticked with any."""
+    edits: list[Edit] = []
+    for parent in card.ancestors():
+        others_are_done = all(child is card or child.is_finished for child in parent.children)
+        if status == "open":
+            if parent.own_state == "closed":
+                edits += _box_and_field(parent, "open")
+        elif not others_are_done:
+            break
+        elif parent.own_state != "closed":
+            edits += _box_and_field(parent, "done")
+        card = parent
     return edits

@@ -9,6 +9,7 @@ from ratchet.notebook.markdown import Page, Span
 NAMES = {"status": "status", "state": "status", "状态": "status", "priority": "priority", "优先级": "priority"}
 NAMES |= {"labels": "labels", "label": "labels", "tags": "labels", "标签": "labels"}
 ALL_NAMES = NAMES | {"severity": "priority"}
+MAX_COLUMN = 200  # further along, a line is prose
 
 _COLON = r"[*_ \t]*[:：][*_`\t \u3000]*"
 _KNOWN = "|".join(ALL_NAMES)
@@ -85,6 +86,9 @@ def read(page: Page, position: int, stop: int, indent: int = 0) -> dict[str, Fie
 
 
 def _is_quoted(match: re.Match[str], body_start: int, indent: int) -> bool:
-    """Whether the line is sample output: indented as code, or announced by a sentence that ends in a colon."""
-    before = match.string[max(body_start, match.start() - 80) : match.start()]
+    """Whether it is in a quotation, such as a reply, or in a sample: code, or announced by a colon."""
+    before = match.string[max(body_start, match.start() - MAX_COLUMN) : match.start()]
+    line = before.rpartition("\n")[2]
+    if len(line) == MAX_COLUMN or line.lstrip().startswith(">") or line.count("`") % 2:
+        return True
     return len((match["indent"] or "").expandtabs(4)) >= indent + 4 or bool(re.search(r"\w \w+:\s*\Z", before))

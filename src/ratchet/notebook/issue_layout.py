@@ -24,6 +24,7 @@ class _Headed:
     section: Section
     scope: Scope
     stop: int
+    has_fields: bool
 
 
 @dataclass
@@ -38,11 +39,10 @@ class Layout:
     def of(cls, page: Page) -> "Layout":
         layout = cls(page)
         layout._group(sections.tree(page), Scope())
-        found = [layout._card(headed) for headed in layout._headed]
-        # A row or an item that repeats a heading is only an index entry for it.
-        indexed = {number_and_title(card) for card in found}
+        found = [layout._card(one) for one in layout._headed]
+        headed = {name for card in found for name in number_and_title(card) if name}
         for section, scope in layout._groups:
-            found += [card for card in layout._listed(section, scope) if number_and_title(card) not in indexed]
+            found += [card for card in layout._listed(section, scope) if not _is_index_entry(card, headed)]
         layout.cards = sorted(found, key=lambda card: card.start)
         starts = {card.start for card in found}
         for line in _WITHOUT_HEADING.finditer(page.outlined):
@@ -57,12 +57,13 @@ class Layout:
 
     def _visit_children(self, parent: Section, scope: Scope) -> None:
         for section in parent.children:
-            if self._current and self._is_part(section, self._current.section):
+            if self._current and self._is_part(section, self._current):
                 self._current.stop = section.stop
                 self._visit_children(section, scope)
             elif self._is_certain(section) or self._is_issue(section, parent, scope):
                 self._check_level(section)
-                self._current = _Headed(section, scope, section.stop)
+                has_fields = bool(fields.leading(self.page, section.heading.end, section.stop))
+                self._current = _Headed(section, scope, stop=section.stop, has_fields=has_fields)
                 self._headed.append(self._current)
                 self._visit_children(section, scope)
             elif self._is_label(section) or section.heading.level == 1:
@@ -84,22 +85,23 @@ class Layout:
             fields.leading(self.page, section.heading.end, section.stop)
         )
 
-    def _is_part(self, section: Section, issue: Section) -> bool:
+    def _is_part(self, section: Section, issue: _Headed) -> bool:
         heading = section.heading
+        deeper = heading.level - issue.section.heading.level
         if words.is_part(heading.title):
-            if heading.level < issue.heading.level:
+            if deeper < 0:
                 return bool(section.own_text(self.page)) and not words.is_aside(heading.title)
-            return heading.level > issue.heading.level or not self._is_filed_alike(section, issue)
-        if heading.level <= issue.heading.level or self._is_certain(section):
+            return deeper > 0 or not self._is_filed_alike(section, issue)
+        if deeper <= 0 or self._is_certain(section):
             return False
         after_rule = markdown.is_rule(self._line_before(heading.start))
         return not after_rule and not (section.children and any(map(self._is_certain, section.walk())))
 
-    def _is_filed_alike(self, section: Section, issue: Section) -> bool:
+    def _is_filed_alike(self, section: Section, issue: _Headed) -> bool:
         """An issue may be called "Logs". It shows by having a number, or fields as the issue before it has."""
-        own, earlier = (fields.leading(self.page, one.heading.end, one.stop) for one in (section, issue))
+        own = fields.leading(self.page, section.heading.end, section.stop)
         is_known = any(words.is_status(one.value) or words.is_priority(one.value) for one in own.values())
-        return bool(NUMBERED.match(section.heading.title) or (is_known and earlier))
+        return bool(NUMBERED.match(section.heading.title) or (is_known and issue.has_fields))
 
     def _line_before(self, position: int) -> str:
         return self.page.outlined[max(0, position - 200) : position].rstrip().rpartition("\n")[2]
@@ -153,6 +155,7 @@ class Layout:
             body=(self.page.next_line(heading.end), end),
             scope=headed.scope,
             reply_at=end,
+            level=heading.level,
             box=cards.box_of(_box(self.page, headed.section)),
             fields=fields.read(self.page, heading.end, headed.stop),
         )
@@ -191,6 +194,14 @@ class Layout:
             if is_prose and line.start() > first_issue:
                 self.page.doubt(line.start(), f"this text belongs to no issue. {HOW}")
                 return
+
+
+def _is_index_entry(card: Card, headed: set[int | str]) -> bool:
+    """Whether it only repeats the number or title of an issue that has a heading."""
+    number, title = number_and_title(card)
+    if card.form == "row":
+        return (number or title) in headed
+    return number in headed and title in headed
 
 
 def _box(page: Page, section: Section) -> re.Match[str]:

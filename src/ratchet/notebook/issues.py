@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ratchet.notebook import cards, markdown, words
+from ratchet.notebook import cards, markdown, titles, words
 from ratchet.notebook.cards import Card, Status
 from ratchet.notebook.issue_layout import Layout, number_and_title
-from ratchet.notebook.markdown import Page
+from ratchet.notebook.markdown import Edit, Page
 
 PATH = "scripts/issues.md"
 _REPLY = re.compile(r"^[^\S\n]*> \*\*Ratchet, run \d+.*\n?", re.M)
@@ -36,8 +36,7 @@ def parse(text: str, warn: Callable[[str], None] | None = None) -> list[Issue]:
 def _issue(page: Page, card: Card, seen: set[str]) -> Issue:
     cards.check(page, card)
     number, title = number_and_title(card)
-    without_fields = [(one.line, "") for one in card.fields.values() if one.line]
-    body = markdown.plain(card.cells) or page.excerpt(card.body, without_fields)
+    body = markdown.plain(card.cells) or page.excerpt(card.body, _without_fields(card))
     labels = card.fields.get("labels")
     return Issue(
         number=number,
@@ -52,6 +51,10 @@ def _issue(page: Page, card: Card, seen: set[str]) -> Issue:
     )
 
 
+def _without_fields(card: Card) -> list[Edit]:
+    return [(one.line, "") for one in card.fields.values() if one.line]
+
+
 def _wording(page: Page, card: Card) -> str:
     """Run records hold fingerprints of this, so its form is fixed. Fields further down count as part of the body."""
     number, title = number_and_title(card)
@@ -59,8 +62,7 @@ def _wording(page: Page, card: Card) -> str:
     priority = words.priority(stated.get("priority", ""))
     if priority is None:
         priority = words.MEDIUM
-    without_fields = [(one.line, "") for one in card.fields.values() if one.line]
-    body = card.cells or page.excerpt(card.body, without_fields + cards.without_status(card))
+    body = card.cells or page.excerpt(card.body, _without_fields(card) + cards.without_status(card))
     labels = markdown.plain(stated.get("labels", ""))
     return " ".join(f"{number} {title} {priority} {labels} {_REPLY.sub('', body)}".split())
 
@@ -100,13 +102,16 @@ def add(text: str, title: str, body: str) -> tuple[str, int]:
     """File an issue at the end, in the form that the file uses. Returns the new text and the issue's number."""
     known = parse(text)
     number = max((issue.number or 0 for issue in known), default=0) + 1
-    name = f"Issue #{number}: {markdown.prose(title, 200)}"
+    name = f"Issue #{number}: {titles.inert(title, 200)}"
     quoted = "".join(f"\n> {markdown.prose(line)}" for line in body.splitlines() if line.strip())
-    if known and all(issue.card.form != "heading" for issue in known):
+    levels = [issue.card.level for issue in known if issue.card.form == "heading"]
+    hashes = "#" * (levels[-1] if levels else 3)
+    if known and not levels:
         block = f"- [ ] {name}{textwrap.indent(quoted, '  ')}"
     else:
-        block = f"### {name}\nStatus: open\n{quoted}".rstrip()
+        block = f"{hashes} {name}\nStatus: open\n{quoted}".rstrip()
     extended = markdown.insert(text, len(text), block)
     if any(issue.number == number and issue.card.scope.state != "open" for issue in parse(extended)):
-        extended = markdown.insert(text, len(text), f"## Open\n\n{block}")  # the file ends in a section such as "Done"
+        # The file ends in a section such as "Done".
+        extended = markdown.insert(text, len(text), f"{hashes[1:] or '#'} Open\n\n{block}")
     return extended, number

@@ -11,7 +11,7 @@ from ratchet.notebook.records import Record
 
 PATH = "JOURNAL.md"
 _RUN = re.compile(r"run\s*#?(\d{1,9})\b|第\s*(\d{1,9})\s*次", re.I)
-_DAY = re.compile(r"day\s*#?(\d{1,9})\b|第\s*(\d{1,9})\s*天", re.I)
+_DAY = re.compile(r"day\s*#?\d|第\s*\d+\s*天", re.I)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     r"\W*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+)?"
@@ -22,7 +22,7 @@ _DATE = re.compile(
 
 @dataclass(frozen=True)
 class Entry:
-    run: int  # `Day N` counts as run N; an entry headed by a date alone has 0
+    run: int  # 0 if it is headed by a day alone
     title: str
     text: str  # with its heading
     start: int
@@ -40,11 +40,11 @@ def parse(text: str, warn: Callable[[str], None] | None = None) -> list[Entry]:
                 unplaced.append(heading.start)
             continue
         run, title = label
-        if run or page.outlined[heading.end : stop].strip():  # a bare date only groups runs
+        if run or page.outlined[heading.end : stop].strip():  # a bare day only groups runs
             whole = text[heading.start : stop]
             entries.append(Entry(run, title, markdown.plain(whole), heading.start, heading.start + len(whole.rstrip())))
     if unplaced:
-        more = f" So it is with {count(len(unplaced) - 1, 'later heading')}." if unplaced[1:] else ""
+        more = f" The same goes for {count(len(unplaced) - 1, 'later heading')}." if unplaced[1:] else ""
         page.doubt(unplaced[0], f"this heading names no run or day (`## Run N`), so cycles skip its text.{more}")
     return entries
 
@@ -52,26 +52,26 @@ def parse(text: str, warn: Callable[[str], None] | None = None) -> list[Entry]:
 def _label(heading: Heading) -> tuple[int, str] | None:
     """The run and title of a heading that starts an entry."""
     title = markdown.plain(heading.title)
-    if match := _RUN.match(title) or _DAY.match(title):
+    if match := _RUN.match(title):
         rest = title[match.end() :]
         if heading.level > 2 and rest.strip()[:1].isalpha():  # "### Run 2 of the benchmark"
             return None
         return int(match[1] or match[2]), rest.lstrip(" :：—–-")
-    if _DATE.match(title):
-        match = _RUN.search(title) or _DAY.search(title)
-        return int(match[1] or match[2]) if match else 0, title
-    return None
+    if not _DAY.match(title) and not _DATE.match(title):
+        return None
+    if match := re.search(r"[-–—:·,(] ?run #?(\d{1,9})\b", title, re.I):
+        return int(match[1]), title
+    return 0, title
 
 
 def repeats(text: str, warn: Callable[[str], None]) -> None:
-    """Warn of each run that has two entries. A day may have several."""
+    """Warn of each run that has two entries."""
     page = Page(PATH, text, warn)
     seen = set()
     for entry in parse(text):
-        if _RUN.match(entry.text.lstrip("# ")):
-            if entry.run in seen:
-                page.doubt(entry.start, f"this heading repeats run {entry.run}.")
-            seen.add(entry.run)
+        if entry.run and entry.run in seen:
+            page.doubt(entry.start, f"this heading repeats run {entry.run}.")
+        seen.add(entry.run)
 
 
 def add(text: str, record: Record) -> str:

@@ -83,7 +83,7 @@ def _belongs(page: Page, line: re.Match[str], item: re.Match[str] | None, above:
 def _cards(page: Page, item: _Item, scope: Scope) -> list[Card]:
     line = item.line
     box = cards.box_of(line)
-    title = titles.read(line["title"], line.start("title"))
+    title = titles.read(line["title"], line.start("title"), after_box=bool(box))
     parts = [one for one in item.nested if one.holds_box]
     if item.nested and not box and words.is_group(title.text):
         return [card for one in item.nested for card in _cards(page, one, scope.under(title.text))]

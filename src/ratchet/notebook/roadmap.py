@@ -8,6 +8,7 @@ from ratchet.notebook import cards, lists, markdown, sections, tables, words
 from ratchet.notebook.cards import Card
 from ratchet.notebook.markdown import Page
 from ratchet.notebook.sections import Scope, Section
+from ratchet.notebook.titles import inert
 
 PATH = "ROADMAP.md"
 MAX_PROPOSED = 5
@@ -33,25 +34,25 @@ def parse(text: str, warn: Callable[[str], None] | None = None) -> list[Item]:
 
 
 def _cards(page: Page) -> list[Card]:
-    """Where a person uses checkboxes, a plain bullet is a remark. Where they use none, it is an item."""
+    """Where a person uses checkboxes, a plain bullet or row is a remark. Where they use none, it is an item."""
     scoped = list(_scoped(sections.tree(page), Scope()))
     listed = [lists.read(page, section.heading.end, section.stop, scope).cards for section, scope in scoped]
     everything = (card for outermost in listed for top in outermost for card in top.walk())
     uses_boxes = any(card.box and not _PROPOSED.search(card.title.text) for card in everything)
     found: list[Card] = []
     for (section, scope), outermost in zip(scoped, listed, strict=True):
+        rows = [] if scope.aside else list(tables.read(page, section.heading.end, section.stop, scope))
         remarks = []
-        for top in outermost:
+        for top in outermost + rows:
+            has_status_column = top.form == "row" and "status" in top.fields
             if top.box or top.children:
                 found += [card for card in top.walk() if card.box]
-            elif not uses_boxes and not scope.aside:
+            elif has_status_column or not (uses_boxes or scope.aside):
                 found.append(top)
             elif top.state == "open" and not scope.aside:
                 remarks.append(top)
         if remarks:
-            page.doubt(remarks[0].start, f"this bullet has no box, so it is not taken. {HOW}")
-        if not scope.aside:
-            found += tables.read(page, section.heading.end, section.stop, scope)
+            page.doubt(remarks[0].start, f"this line has no box, so it is not taken. {HOW}")
     if all(_PROPOSED.search(card.title.text) for card in found):
         _check_prose(page, scoped)
     return sorted(found, key=lambda card: card.start)
@@ -122,10 +123,12 @@ def propose(text: str, titles: Iterable[str], run: int) -> tuple[str, list[str]]
             added.append(title)
     if not added:
         return text, []
-    lines = "\n".join(f"- [ ] {markdown.prose(title, 400)} (proposed in run {run})" for title in added)
+    lines = "\n".join(f"- [ ] {inert(title, 400)} (proposed in run {run})" for title in added)
     text = text or "# Roadmap\n"
     ends_in_list = bool(items) and items[-1].card.form == "list" and not text[items[-1].card.title.end :].strip()
     extended = markdown.insert(text, len(text), lines, 1 if ends_in_list else 2)
-    if any(item.card.state != "open" for item in parse(extended)[-1:]):  # the file ends in a section such as "Done"
+    if any(
+        item.card.scope.state != "open" for item in parse(extended)[-1:]
+    ):  # the file ends in a section such as "Done"
         extended = markdown.insert(text, len(text), f"## Planned\n\n{lines}")
     return extended, added

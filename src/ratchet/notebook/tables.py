@@ -11,6 +11,7 @@ from ratchet.notebook.sections import Scope
 _TABLE = re.compile(r"^(?=.*\|)(.*)\n(?=.*\|)(?=.*-)[-|: \t]+$((?:\n(?=.*\|).*)*)", re.M)
 _CELL = re.compile(r"(?:\\.|[^|])+|(?<=\|)(?=\|)")
 _BOX = re.compile(cards.BOX)
+_NUMBER = re.compile(r"#?\d{1,9}")
 # Best first.
 _TITLES = (
     "title",
@@ -28,19 +29,20 @@ _TITLES = (
     "功能",
 )
 _WEAK_TITLES = ("name", "description", "描述")
-_NUMBERS = ("#", "id", "no", "number", "issue", "issue #", "编号")
+_NUMBER_COLUMNS = ("#", "id", "no", "number", "issue", "issue #", "编号")
 
 
 def read(page: Page, start: int, stop: int, scope: Scope) -> Iterator[Card]:
     for table in _TABLE.finditer(page.outlined, start, stop):
         names = [cell[0].strip(" \t*_`.:").lower() for cell in _cells(page, *table.span(1))]
-        title = _title_column(names)
+        rows = [dict(zip(names, _cells(page, *line.span()), strict=False)) for line in page.lines(*table.span(2))]
+        numeric = {name for row in rows[:1] for name, cell in row.items() if _NUMBER.fullmatch(cell[0].strip())}
+        title = _title_column(names, numeric)
         if title is None:
             if scope.state == "open":
                 page.doubt(table.start(), "this table has no column named Title or Task, so its rows are not taken.")
             continue
-        for line in page.lines(*table.span(2)):
-            row = dict(zip(names, _cells(page, *line.span()), strict=False))
+        for row in rows:
             if title in row and not words.says_nothing(row[title][0]):
                 yield _card(row, title, scope, reply_at=page.next_line(table.end()))
 
@@ -50,11 +52,11 @@ def _cells(page: Page, start: int, stop: int) -> list[re.Match[str]]:
     return list(_CELL.finditer(page.outlined, stop - len(line.lstrip()), start + len(line.rstrip())))
 
 
-def _title_column(names: list[str]) -> str | None:
+def _title_column(names: list[str], numeric: set[str]) -> str | None:
     """A table of two columns with only a description explains words, such as statuses."""
-    lists_tasks = len(names) > 2 or names[:1] in (["#"], ["id"]) or names[-1:] == ["status"]
+    lists_tasks = len(names) > 2 or bool(numeric) or names[-1:] == ["status"]
     candidates = _TITLES + _WEAK_TITLES if lists_tasks else _TITLES
-    return next((name for name in candidates if name in names), None)
+    return next((name for name in candidates if name in names and name not in numeric), None)
 
 
 def _card(row: dict[str, re.Match[str]], title_column: str, scope: Scope, reply_at: int) -> Card:
@@ -72,7 +74,7 @@ def _card(row: dict[str, re.Match[str]], title_column: str, scope: Scope, reply_
             card.box = cards.Box(mark, (at, at + len(value)))
         elif kind := (fields.ALL_NAMES | {"done": "status"}).get(name):
             card.fields[kind] = fields.field(name, value.lstrip("*_`"), at + len(value) - len(value.lstrip("*_`")))
-        elif name in _NUMBERS and re.fullmatch(r"#?\d{1,9}", value):
+        elif name in _NUMBER_COLUMNS and _NUMBER.fullmatch(value):
             card.fields["number"] = fields.field(name, value.lstrip("#"), at)
         elif value:
             others.append(f"{name.capitalize()}: {value}")

@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from ratchet.notebook import markdown, words
 from ratchet.notebook.markdown import Span
 
-_STATUS = rf"(?:{words.CLOSED}|{words.REOPENED})"
+_STATUS = rf"(?:{words.SURELY_CLOSED}|{words.REOPENED})"
 _BRACKETED = rf"[(\[（]{_STATUS}(?:{words.REMARK}[^()\[\]]{{0,60}})?[)\]）](?!\()"
 _TICK = rf"(?P<tick>[{words.TICKS}]\ufe0f?|:white_check_mark:|:heavy_check_mark:)"
 _NUMBER = r"[*_]{0,3}(?:(?:issue|问题)? ?#?\d{1,9}[-–—:：.)*_ ]{1,6})?"
+# A closing word before a title, one after it, or a tick at either end.
 _MARK = re.compile(
-    rf"^{_NUMBER}(?P<before>[*_]{{0,2}}{_BRACKETED}[*_:]{{0,3}} *|(?:done|fixed|resolved|closed|wontfix)[:：] +)"
+    rf"^{_NUMBER}(?P<before>[*_]{{0,2}}{_BRACKETED}[*_:]{{0,3}} *|(?:done|fixed|resolved|closed|wontfix)[:：] +"
+    rf"|(?<=[ *_])[{words.TICKS}]\ufe0f? *)"
     rf"|(?: ?[*_]{{0,2}}{_BRACKETED}[*_]{{0,2}}| [-–—]{{1,2}} [*_]{{0,2}}{_STATUS}(?: in v?[\d.]+)?[*_.!]{{0,3}})"
-    rf"(?=(?: \(proposed in run \d+\))?[ {words.TICKS}\ufe0f]{{0,3}}$)"
+    rf"(?=[ {words.TICKS}\ufe0f]{{0,3}}$)"
     rf"|(?:^| ?(?=.\ufe0f?(?: \W{{0,2}}{_STATUS}\W{{0,3}})?$|:\w+:$)){_TICK}(?: \W{{0,2}}{_STATUS}\W{{0,3}}$| *)",
     re.I,
 )
-_STRUCK = re.compile(rf"(?:\W{{1,3}} )?{_NUMBER}(~~|<(?:s|del|strike)>)(.+?)(~~|</(?:s|del|strike)>)(.*)", re.I)
+_STRUCK = re.compile(rf"(?:[^\w\\“]{{1,3}} )?{_NUMBER}(~~|<(?:s|del|strike)>)(.+?)(~~|</(?:s|del|strike)>)(.*)", re.I)
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,11 @@ class Title:
     priority: int | None
 
 
-def read(typed: str, position: int) -> Title:
-    """`typed` stands at `position` in its file."""
+def read(typed: str, position: int, after_box: bool = False) -> Title:
+    """`typed` stands at `position` in its file. Right after a box, a tick is only an emoji."""
     position += len(typed) - len(typed.lstrip())
     typed = typed.strip()
-    found = list(_MARK.finditer(typed))
+    found = [mark for mark in _MARK.finditer(typed) if not (after_box and mark.start("tick") == 0)]
     spans = [mark.span("before") if mark["before"] else mark.span() for mark in found]
     reopened = any(words.is_reopened(typed[start:stop]) for start, stop in spans)
     strokes = _strokes(typed)
@@ -49,6 +51,12 @@ def read(typed: str, position: int) -> Title:
         reopened=reopened,
         priority=next((words.priority(tag) for tag in tags if words.is_priority(tag)), None),
     )
+
+
+def inert(title: str, limit: int) -> str:
+    """A title to write into a file, in quotes if it would otherwise read as closed."""
+    escaped = markdown.prose(title, limit)
+    return f"“{escaped}”" if read(escaped, 0).marks else escaped
 
 
 def _strokes(typed: str) -> list[Span]:

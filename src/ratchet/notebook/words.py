@@ -8,21 +8,23 @@ MEDIUM = 2
 CHINESE = {"done": "已完成", "wontfix": "不修复", "open": "待处理", "reopened": "重新打开"}
 
 REOPENED = r"re-?open(?:ed)?|重新打开"
-CLOSED = (
-    r"done|closed?|fixed|resolved|solved|completed?|finished|implemented|shipped|released|merged|archived?"
-    r"|(?:won.?t|will not).?(?:fix|do|implement)|not (?:planned|doing|a bug)|duplicate|invalid|cancel(?:l?ed)?"
-    r"|rejected|declined|dropped|abandoned|obsolete|out of scope"
+# These mean closed even at the end of a title. The others could be part of it: "Handle input (invalid)".
+SURELY_CLOSED = (
+    r"done|closed|fixed|resolved|solved|completed?|finished|implemented|shipped|released|cancell?ed|dropped|abandoned"
+    r"|(?:won.?t|will not).?(?:fix|do|implement)|not (?:planned|doing|a bug)|out of scope|duplicate(?= of)"
     r"|已完成|完成|已关闭|已解决|已修复|已取消|不修复|不处理"
 )
+_CLOSED = rf"{SURELY_CLOSED}|close|merged|archived?|duplicate|invalid|cancel|rejected|declined|obsolete"
 _OPEN = (
     rf"{REOPENED}|open|to.?do|new|pending|partial(?:ly \w+)?|in.progress|wip|doing|active|planned|backlog|confirmed"
-    r"|ready|started|investigating|unresolved|incomplete|not (?:yet )?(?:started|done|fixed|resolved)"
+    r"|ready(?! for (?:review|qa|test))|started|investigating"
+    r"|unresolved|incomplete|not (?:yet )?(?:started|done|fixed|resolved)"
     r"|待处理|未完成|进行中|部分|待办"
 )
 _WAITING = r"blocked|on.hold|waiting|deferred|postponed|paused|parked|icebox|暂缓|搁置"
-_STATES: dict[State, str] = {"open": _OPEN, "closed": CLOSED, "waiting": _WAITING}
+_STATES: dict[State, str] = {"open": _OPEN, "closed": _CLOSED, "waiting": _WAITING}
 # What may follow a status without making it a sentence: "fixed in 1.2", "done, 3 May".
-REMARK = r"(?:\s+(?:in|on|by|of|as|since|for)\b|\s*[-–—,:;.!(（]|\s+v?\d)"
+REMARK = r"(?:\s+(?:in|on|by|of|as|since|for)\b|\s+[-–—]|\s*[,:;.!(（]|\s+(?:v\d|\d+[-./]\d))"
 TICKS = "✅✔✓☑☒"
 _PRIORITIES = (r"critical|urgent|highest|p0|紧急", r"high|p1|高", r"med(?:ium)?|normal|p2|中", r"low(?:est)?|p3|低")
 
@@ -36,7 +38,9 @@ _GROUP = re.compile(
     r"|misc\w*|tech(?:nical)? debt|(?:short|long) term|to fix|major|minor|roadmap|tracker|to dos|todos"
     r"|(?:v|version |milestone |sprint |phase |level |q)\d[\d x]*|\d{4}(?: \d\d){0,2}"
 )
-_NOT_WORK = re.compile(r"non ?goals?|duplicates|(?:issue )?template(?: for new .*)?|legend")
+_NOT_WORK = re.compile(
+    r"non ?goals?|duplicates|(?:issue |bug report |feature request )?template(?: for new .*)?|legend"
+)
 # As a heading, "Cancel tasks" asks for something.
 _REQUEST = re.compile(r"close|cancel|(?:close|cancel|duplicate|invalid|archive|complete) [a-z].*")
 _ASIDE = re.compile(
