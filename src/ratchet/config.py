@@ -21,7 +21,7 @@ Positive = Annotated[float, Meta(gt=0)]
 Count = Annotated[int, Meta(gt=0)]
 Dollars = Annotated[float, Meta(ge=0, le=1_000_000)]
 Thinking = Literal["off", "low", "medium", "high", "max"]
-Wire = Literal["anthropic", "responses", "chat"]
+Wire = Literal["anthropic", "responses", "chat", "ollama"]
 
 # All that a project can set before its folder is trusted: none of it runs a command, loosens a rule or moves a key.
 HARMLESS = {"provider", "model", "summary_model", "fallback", "thinking", "context_window", "max_output_tokens", "deny"}
@@ -51,6 +51,7 @@ class AgentSettings(Section, frozen=True):
     model: str = ""
     base_url: str = ""
     protocol: Wire | None = None
+    anthropic_workspace_id: str = ""
     fallback: tuple[str, ...] = ()
     summary_model: str = ""
     embedding_model: str = ""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Status = Literal["done", "limit", "error", "interrupted"]
+Status = Literal["done", "limit", "refused", "error", "interrupted"]
 
 
 class RatchetError(Exception):
@@ -17,6 +17,16 @@ class Stop(RatchetError):
 
 class LimitReached(Stop):
     status: Status = "limit"
+
+
+class Refused(Stop):
+    """The model, or its service's policy, declined the request. Another model may take it."""
+
+    status: Status = "refused"
+
+
+class Blocked(Refused):
+    """The service stopped the work for what the model did. It must not be tried again, on any model."""
 
 
 class ContextOverflow(Stop):

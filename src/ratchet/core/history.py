@@ -1,5 +1,6 @@
 """The messages that the model sees. Every change is an entry, so replaying a saved log restores it exactly."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from ratchet.core.text import clean, clip
 MASK = "[Old output removed. Repeat the call if you need it.]"
 WORTH_MASKING = 300
 KEPT_REQUESTS = 20_000  # characters of a person's earlier messages that survive a summary
+RETRACTABLE_REQUESTS = 20
 UNANSWERED = "Interrupted before a result was recorded. It may or may not have run: check before repeating it."
 
 
@@ -26,7 +28,13 @@ class Clip(Entry, tag="clip", frozen=True):
     limit: int
 
 
-Change = Message | Mask | Fold | Clip
+class Retract(Entry, tag="retract", frozen=True):
+    """Go back to before a person's last few messages."""
+
+    requests: int
+
+
+Change = Message | Mask | Fold | Clip | Retract
 
 
 def size(message: Message) -> int:
@@ -52,7 +60,10 @@ class History:
         self.size = 0
         self.maskable_size = 0
         self._waiting: list[str] = []
-        self._redact, self._save = redact, save
+        # A list of messages only grows, and a rewrite makes a new one, so a list and a length are a snapshot.
+        self._before_requests: deque[tuple[list[Message], int]] = deque(maxlen=RETRACTABLE_REQUESTS)
+        self._redact = redact
+        self._save = save
         for change in past:
             self._apply(change)
 
@@ -79,14 +90,25 @@ class History:
             return
         while self._waiting:  # services refuse a call that has no result
             self._append(ToolResult(self._waiting.pop(0), UNANSWERED, failed=True))
+        if isinstance(change, User) and change.author == "person":
+            self._before_requests.append((self.messages, len(self.messages)))
         if isinstance(change, User | Assistant):
             self._waiting = [call.id for call in change.calls] if isinstance(change, Assistant) else []
             self._append(change)
             return
-        rewritten = _rewrite(self.messages, change)
-        self.messages, self.size, self.maskable_size = [], 0, 0
+        rewritten = self._retracted(change) if isinstance(change, Retract) else _rewrite(self.messages, change)
+        self.messages = []
+        self.size = 0
+        self.maskable_size = 0
         for message in rewritten:
             self._append(message)
+
+    def _retracted(self, change: Retract) -> list[Message]:
+        kept = self.messages
+        for _ in range(min(change.requests, len(self._before_requests))):
+            messages, length = self._before_requests.pop()
+            kept = messages[:length]
+        return kept
 
     def _append(self, message: Message) -> None:
         self.messages.append(message)

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from ratchet.core.advisors import Recovery
 from ratchet.core.budget import Budget
-from ratchet.core.errors import ContextOverflow, Status, Stop
+from ratchet.core.errors import ContextOverflow, Refused, Status, Stop
 from ratchet.core.events import Emit, Result
-from ratchet.core.history import History
+from ratchet.core.history import History, Retract
 from ratchet.core.messages import Assistant, User
 from ratchet.core.protocols import Advisor, Compactor, Provider, Request
 from ratchet.core.toolbox import Toolbox
 
 OVERFLOW_RETRIES = 3
+RETRACTED = "A turn was removed here. Its tool calls had run, so read any file again before you rely on it."
 
 
 @dataclass
@@ -30,24 +31,38 @@ class Agent:
     def run(self, prompt: str) -> Result:
         advisors: list[Advisor] = [Recovery(self.toolbox.tools), *self.advisors]
         self.history.add(User(prompt))
+        requests = 1
+        acted = False
         try:
             while True:
                 self.budget.take_step()
                 reply = self._ask()
                 self.history.add(reply)
                 outputs = self.toolbox.run(reply, self.history.add)
+                acted = acted or bool(outputs)
                 if any(output.ends_run for output in outputs):
                     return self._result("done")
                 said = [User(note, "harness") for advise in advisors if (note := advise(reply, outputs))]
-                said += [User(text) for text in self.inbox()]
+                typed = [User(text) for text in self.inbox()]
+                requests += len(typed)
+                said += typed
                 for message in said:
                     self.history.add(message)
                 if not reply.calls and not said:
                     return self._result("done", text=self.history.messages[-1].text)
+        except Refused as refusal:
+            self._retract(requests, acted)
+            return self._result(refusal.status, reason=str(refusal))
         except Stop as stop:
             return self._result(stop.status, reason=str(stop))
         except KeyboardInterrupt:
             return self._result("interrupted", reason="Interrupted.")
+
+    def _retract(self, requests: int, acted: bool) -> None:
+        """A service goes on refusing a conversation that holds the turn which it refused."""
+        self.history.add(Retract(requests))
+        if acted:
+            self.history.add(User(RETRACTED, "harness"))
 
     def _ask(self, overflows: int = 0) -> Assistant:
         self.compactor.fit(self.history, self.system, self.budget, overflowed=overflows > 0)

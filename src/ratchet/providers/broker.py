@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from ratchet.core.budget import Budget
-from ratchet.core.errors import ContextOverflow, Stop
+from ratchet.core.errors import ContextOverflow, Refused, Stop
 from ratchet.core.events import Emit, ignore
 from ratchet.core.messages import Assistant, Message, Usage
 from ratchet.core.protocols import Provider, Request
@@ -32,6 +32,7 @@ class _Answer(msgspec.Struct):
     usage: Usage = Usage()
     error: str = ""
     overflow: bool = False
+    refused: bool = False
 
 
 @contextmanager
@@ -47,7 +48,12 @@ def lend(path: Path, provider: Provider, budget: Budget) -> Iterator[None]:
                     provider.complete(Request(ask.system, ask.messages, tools), share, ignore), share.usage
                 )
             except (Stop, msgspec.DecodeError) as error:
-                answer = _Answer(None, share.usage, str(error), isinstance(error, ContextOverflow))
+                answer = _Answer(
+                    usage=share.usage,
+                    error=str(error),
+                    overflow=isinstance(error, ContextOverflow),
+                    refused=isinstance(error, Refused),
+                )
             with suppress(OSError):
                 self.wfile.write(msgspec.json.encode(answer))
 
@@ -76,6 +82,8 @@ class Borrowed:
         except (OSError, msgspec.DecodeError) as error:
             raise Stop(f"The cycle that lends its model cannot be reached: {error}") from None
         budget.charge(answer.usage)
+        if answer.refused:
+            raise Refused(answer.error)
         if not answer.reply:
             raise (ContextOverflow if answer.overflow else Stop)(answer.error)
         return answer.reply

@@ -1,16 +1,18 @@
 """Chat completions, as compatible servers really speak it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ratchet.config import AgentSettings
 from ratchet.core.messages import Assistant, Message, Reasoning, ToolResult, Usage
 from ratchet.core.protocols import Request
+from ratchet.core.tool import Tool
 from ratchet.providers.endpoints import Endpoint
-from ratchet.providers.wire import Draft, Json, StreamFailed, own_reasoning, replayable, with_legal_ids
+from ratchet.providers.wire import Draft, Json, own_reasoning, replayable, with_legal_ids
 
 EFFORTS = {"off": "none", "max": "high"}
+UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 
 @dataclass
@@ -23,11 +25,14 @@ class _Call:
 
 
 class Chat:
-    sdk = "openai"
     path = "/chat/completions"
 
     def __init__(self, endpoint: Endpoint, settings: AgentSettings) -> None:
         self._origin = f"chat/{endpoint.model}"
+        self._wants_signatures = endpoint.provider == "gemini" or endpoint.model.lower().startswith("gemini")
+        self._wants_reasoning = endpoint.provider == "deepseek" or (
+            endpoint.provider != "groq" and "deepseek" in endpoint.model.lower()  # Groq refuses the field
+        )
         self._options: Json = {"model": endpoint.model, "stream": True, "stream_options": {"include_usage": True}}
         if settings.thinking:
             self._options["reasoning_effort"] = EFFORTS.get(settings.thinking, settings.thinking)
@@ -42,10 +47,7 @@ class Chat:
             {"role": "system", "content": request.system},
             *map(self._message, with_legal_ids(request.messages)),
         ]
-        tools = [
-            {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": t.schema}}
-            for t in request.tools
-        ]
+        tools = function_tools(request.tools)
         return self._options | ({"tools": tools} if tools else {}) | {"messages": messages}
 
     def _message(self, message: Message) -> Json:
@@ -63,6 +65,11 @@ class Chat:
             wire |= kept["fields"]
             for call, extra in zip(wire.get("tool_calls", ()), kept["calls"], strict=False):
                 call |= {"extra_content": extra} if extra else {}
+        # These refuse another model's turns unless a stand-in takes the place of their own reasoning.
+        if self._wants_signatures and message.calls:
+            wire["tool_calls"][0].setdefault("extra_content", UNSIGNED)
+        if self._wants_reasoning:
+            wire.setdefault("reasoning_content", " ")
         return wire
 
     def read(self, events: Iterator[Json], draft: Draft) -> None:
@@ -72,11 +79,12 @@ class Chat:
         for chunk in events:
             if usage := chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage"):
                 draft.usage = _usage(usage)
-                draft.complete |= not chunk.get("choices") and bool(calls or draft.text)  # some give no finish_reason
+                if not chunk.get("choices") and (calls or draft.text):
+                    draft.finish_reason = draft.finish_reason or "stop"  # some give none
             for choice in chunk.get("choices") or ():
                 delta = choice.get("delta") or {}
-                if text := delta.get("content") or delta.get("refusal"):
-                    draft.say(text)
+                _add_content(draft, delta.get("content"))
+                draft.refusal += delta.get("refusal") or ""
                 for name in ("reasoning_content", "reasoning"):
                     if isinstance(delta.get(name), str):
                         thoughts.setdefault(name, []).append(delta[name])
@@ -84,12 +92,8 @@ class Chat:
                 for detail in delta.get("reasoning_details") or ():
                     _add_detail(details, detail)
                 for fragment in delta.get("tool_calls") or ():
-                    _add_fragment(calls, fragment)
-                    draft.received += len(str((fragment.get("function") or {}).get("arguments") or ""))
-                if reason := choice.get("finish_reason"):
-                    if reason == "error":
-                        raise StreamFailed("The service ended the reply with an error.")
-                    draft.complete, draft.cut_off = True, reason in ("length", "content_filter")
+                    draft.received += len(_add_fragment(calls, fragment))
+                draft.finish_reason = choice.get("finish_reason") or draft.finish_reason
         for call in calls:
             draft.call(call.id, call.name, "".join(call.arguments))
         fields: Json = {name: "".join(parts) for name, parts in thoughts.items()}
@@ -98,8 +102,28 @@ class Chat:
             draft.reasoning = Reasoning(self._origin, {"fields": fields, "calls": [call.extra for call in calls]})
 
 
-def _add_fragment(calls: list[_Call], fragment: Json) -> None:
-    """A new id or index starts a call. A fragment with neither continues the last, unless it names a function."""
+def function_tools(tools: Sequence[Tool]) -> list[Json]:
+    return [
+        {"type": "function", "function": {"name": one.name, "description": one.description, "parameters": one.schema}}
+        for one in tools
+    ]
+
+
+def _add_content(draft: Draft, content: str | list[Json] | None) -> None:
+    """Mistral streams a list of parts, among them its thinking, which is no part of the answer."""
+    if isinstance(content, list):
+        for part in content:
+            if part.get("type") == "text":
+                _add_content(draft, part.get("text"))
+    elif content:
+        draft.say(content)
+
+
+def _add_fragment(calls: list[_Call], fragment: Json) -> str:
+    """Returns the piece of the arguments that it brought.
+
+    A new id or index starts a call. A fragment with neither continues the last, unless it names a function.
+    """
     call_id, index, function = fragment.get("id"), fragment.get("index"), fragment.get("function") or {}
     call = next((one for one in reversed(calls) if index is None or one.index == index), None)
     if call and call_id and call.id:
@@ -110,8 +134,10 @@ def _add_fragment(calls: list[_Call], fragment: Json) -> None:
         calls.append(call := _Call(call_id, index))
     call.name = call.name or function.get("name") or ""
     call.extra = call.extra or fragment.get("extra_content")
-    if (arguments := function.get("arguments")) is not None:
-        call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+    if (arguments := function.get("arguments")) is None:
+        return ""
+    call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+    return call.arguments[-1]
 
 
 def _add_detail(details: list[Json], detail: Json) -> None:
@@ -127,10 +153,13 @@ def _add_detail(details: list[Json], detail: Json) -> None:
 
 def _usage(usage: Json) -> Usage:
     details = usage.get("prompt_tokens_details") or {}
+    read = usage.get("prompt_tokens") or 0
+    unlisted = (usage.get("total_tokens") or 0) - read if read else 0  # Gemini's thinking shows only in the total
+    cost = usage.get("cost")
     return Usage(
-        usage.get("prompt_tokens") or 0,
-        usage.get("completion_tokens") or 0,
-        details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0,
-        details.get("cache_write_tokens") or 0,
-        cost if isinstance(cost := usage.get("cost"), int | float) else 0.0,
+        input_tokens=read,
+        output_tokens=max(usage.get("completion_tokens") or 0, unlisted),
+        cache_read_tokens=details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0,
+        cache_write_tokens=details.get("cache_write_tokens") or 0,
+        cost=max(cost, 0.0) if isinstance(cost, int | float) else 0.0,
     )

@@ -6,7 +6,7 @@ from ratchet.config import Config
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import one_line
 from ratchet.providers.endpoints import own_variables, resolve
-from ratchet.providers.service import load_sdk
+from ratchet.providers.transport import load_sdk
 
 
 @dataclass(frozen=True)

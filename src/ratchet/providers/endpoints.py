@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -23,6 +23,7 @@ class Preset:
     protocol: Wire = "chat"
 
 
+OLLAMA_PORT = 11434
 PRESETS = {
     "anthropic": Preset("https://api.anthropic.com", "ANTHROPIC_API_KEY", "claude-opus-5-6", "anthropic", "anthropic"),
     "openai": Preset("https://api.openai.com/v1", "OPENAI_API_KEY", "gpt-6.2-sol", "openai", "responses"),
@@ -36,7 +37,7 @@ PRESETS = {
     ),
     "zhipu": Preset("https://open.bigmodel.cn/api/paas/v4", "ZHIPU_API_KEY", "glm-5.4", "zhipuai"),
     "siliconflow": Preset("https://api.siliconflow.cn/v1", "SILICONFLOW_API_KEY", "deepseek-ai/DeepSeek-V3.2"),
-    "ollama": Preset("http://127.0.0.1:11434/v1"),
+    "ollama": Preset(f"http://127.0.0.1:{OLLAMA_PORT}/v1", protocol="ollama"),
     "llama.cpp": Preset("http://127.0.0.1:8080/v1", model="local"),
 }
 _ADDRESS = re.compile(r"https?://([\w.%:~-]+@)?([\w.-]+|\[[\da-f]*:[\da-f:]+\])(:\d{1,5})?(/\S*)?", re.I).fullmatch
@@ -55,6 +56,10 @@ class Endpoint:
     model: str
     price_list: str | None
     key: str = field(repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+    def speaking(self, protocol: Wire) -> "Endpoint":
+        return replace(self, protocol=protocol)
 
     @property
     def local(self) -> bool:
@@ -101,18 +106,38 @@ def resolve(config: Config, name: str = "") -> Endpoint:
     url = url or preset.url
     if not _ADDRESS(url):
         raise RatchetError(f"The base URL {url!r} must look like https://host/path.")
-    official = urlsplit(url).hostname == urlsplit(preset.url).hostname
     key = values.get(preset.key_variable, "")
-    if preset.key_variable and official and not key:
+    if preset.key_variable and _is_official(url, preset) and not key:
         raise RatchetError(f"Set {preset.key_variable} in the environment or in .env. {WITHOUT_A_KEY}")
     if not (key.isascii() and key.isprintable()):
         raise RatchetError(f"{preset.key_variable} holds a character that no key has. Copy it again.")
     if not (model := model or values.get(f"{variable}_MODEL") or preset.model):
         raise RatchetError(f"Name a model for {provider} with -m.")
-    protocol: Wire = "chat" if preset.protocol == "responses" and not official else preset.protocol
+    protocol = _usual_protocol(url, preset)
     if provider == configured and settings.protocol:
         protocol = settings.protocol
-    return Endpoint(provider, protocol, url, model, preset.price_list, key or "none")
+    headers = {}
+    if provider == "anthropic":
+        beside_the_key = own if preset.key_variable in own and not config.trusted else values
+        headers = _workspace_header(settings.anthropic_workspace_id or beside_the_key.get("ANTHROPIC_WORKSPACE_ID", ""))
+    return Endpoint(provider, protocol, url, model, preset.price_list, key or "none", headers)
+
+
+def _is_official(url: str, preset: Preset) -> bool:
+    """Regional hosts, such as eu.api.openai.com, count."""
+    return f".{urlsplit(url).hostname}".endswith(f".{urlsplit(preset.url).hostname}")
+
+
+def _usual_protocol(url: str, preset: Preset) -> Wire:
+    if preset.protocol != "responses" or _is_official(url, preset):
+        return preset.protocol
+    return "ollama" if urlsplit(url).netloc.endswith(f":{OLLAMA_PORT}") else "chat"
+
+
+def _workspace_header(workspace_id: str) -> dict[str, str]:
+    if not re.fullmatch(r"[\w-]*", workspace_id, re.ASCII):
+        raise RatchetError(f"{workspace_id!r} is not the id of an Anthropic workspace, which looks like wrkspc_01AB.")
+    return {"anthropic-workspace-id": workspace_id} if workspace_id else {}
 
 
 def _detect(model: str, has_url: bool, *sources: Mapping[str, str]) -> str:

@@ -1,15 +1,17 @@
-"""Several models, each taking over for good when the one before cannot answer."""
+"""Several models, each taking over for good when the one before cannot answer, or will not."""
 
 import threading
 from collections.abc import Sequence
 
 from ratchet.config import Config
 from ratchet.core.budget import Budget
+from ratchet.core.errors import Blocked, Refused
 from ratchet.core.events import Emit, Retrying
 from ratchet.core.messages import Assistant
 from ratchet.core.protocols import Request
 from ratchet.providers.endpoints import resolve
-from ratchet.providers.service import Service, Unavailable
+from ratchet.providers.faults import Unavailable
+from ratchet.providers.service import Service
 
 
 class Fallback:
@@ -26,17 +28,31 @@ class Fallback:
 
     def warm_up(self) -> None:
         """Load the SDK in the background, while a person types or tests run."""
-        threading.Thread(target=lambda: self.services[0].client, daemon=True).start()
+        threading.Thread(target=self.services[0].warm_up, daemon=True).start()
 
     def complete(self, request: Request, budget: Budget, emit: Emit) -> Assistant:
+        refusal: Refused | None = None
+        waiting = list(self.services)
         while True:
             try:
-                return self.services[0].complete(request, budget, emit)
-            except Unavailable as error:
-                if len(self.services) == 1:
+                reply = waiting[0].complete(request, budget, emit)
+            except Blocked:
+                raise
+            except (Unavailable, Refused) as error:
+                if isinstance(error, Refused):
+                    refusal = refusal or error
+                waiting = waiting[1:]
+                if not waiting and refusal and refusal is not error:
+                    raise Refused(f"{refusal} No fallback took it either: {error}") from None
+                if not waiting:
                     raise
-                del self.services[0]
-                emit(Retrying(f"{error} Switching to {self.model}.", 0))
+                if not refusal:  # a model that refused stays first until another answers in its place
+                    self.services = waiting
+                budget.check()
+                emit(Retrying(f"{error} Switching to {waiting[0].model}.", 0))
+            else:
+                self.services = waiting
+                return reply
 
 
 def connect(config: Config, model: str = "") -> Fallback:

@@ -1,7 +1,8 @@
 """Charging for a reply while it arrives, so that a kill leaves no more than a moment's output uncounted."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -25,15 +26,26 @@ class Meter:
     charged: Usage = field(default_factory=Usage)
     _charged_at: float = 0
 
-    def charge(self, draft: Draft) -> None:
-        self._move_to(self.price(self._count(draft)))
+    @contextmanager
+    def running(self, draft: Draft) -> Iterator[None]:
+        """Charges for the request before it is sent, and settles the bill however the attempt ends."""
+        self._charge(draft)
+        try:
+            yield
+        except BaseException as error:
+            if draft.received or draft.usage.tokens or _may_be_billed(error):
+                self._charge(draft)
+            else:
+                self._move_to(Usage())
+            raise
+        self._charge(draft)
 
     def charge_if_due(self, draft: Draft) -> None:
         if time.monotonic() - self._charged_at >= CHARGE_EVERY_SECONDS:
-            self.charge(draft)
+            self._charge(draft)
 
-    def refund(self) -> None:
-        self._move_to(Usage())
+    def _charge(self, draft: Draft) -> None:
+        self._move_to(self.price(self._count(draft)))
 
     def _move_to(self, usage: Usage) -> None:
         self._charged_at = time.monotonic()
@@ -48,7 +60,7 @@ class Meter:
         if not usage.input_tokens:
             sent = self.request_bytes // BYTES_PER_TOKEN
             usage = replace(usage, input_tokens=sent, cache_read_tokens=self._cached(sent))
-        if not (draft.complete and usage.output_tokens):
+        if not (draft.finish_reason and usage.output_tokens):
             usage = replace(usage, output_tokens=max(usage.output_tokens, draft.received // BYTES_PER_TOKEN))
         return usage
 
@@ -56,3 +68,11 @@ class Meter:
         if self.previous.cache_read_tokens or self.previous.cache_write_tokens:
             return min(sent, self.previous.input_tokens)
         return 0
+
+
+def _may_be_billed(error: BaseException) -> bool:
+    """Before any output: a service does not bill what it turned down or never got, but may bill what we gave up on."""
+    import httpx2
+
+    gave_up = (TimeoutError, httpx2.ReadTimeout)
+    return not isinstance(error, Exception) or isinstance(error, gave_up) or isinstance(error.__cause__, gave_up)

@@ -14,7 +14,6 @@ _REASONS = re.compile(r"gpt-([5-9]|\d\d)|o\d").match
 
 
 class Responses:
-    sdk = "openai"
     path = "/responses"
 
     def __init__(self, endpoint: Endpoint, settings: AgentSettings) -> None:
@@ -61,8 +60,10 @@ class Responses:
         items: list[Json] = []
         for event in events:
             kind = event.get("type")
-            if kind in ("response.output_text.delta", "response.refusal.delta"):
+            if kind == "response.output_text.delta":
                 draft.say(event["delta"])
+            elif kind == "response.refusal.delta":
+                draft.refusal += event["delta"]
             elif str(kind).endswith(".delta"):
                 draft.received += len(event.get("delta", ""))
             elif kind == "response.output_item.done":
@@ -72,14 +73,16 @@ class Responses:
                     item = {key: item[key] for key in ("type", "id") if key in item}
                 items.append(item)
             elif kind == "error":
-                raise StreamFailed(f"{event.get('code')}: {event.get('message')}")
+                raise StreamFailed(event)
             elif kind in ("response.completed", "response.incomplete", "response.failed"):
                 response = event["response"]
                 draft.usage = _usage(response.get("usage") or {})
                 if kind == "response.failed":
-                    error = response.get("error") or {}
-                    raise StreamFailed(f"{error.get('code')}: {error.get('message')}")
-                draft.complete, draft.cut_off = True, kind == "response.incomplete"
+                    raise StreamFailed(response.get("error") or "The reply failed.")
+                if kind == "response.incomplete":
+                    draft.finish_reason = (response.get("incomplete_details") or {}).get("reason") or "length"
+                else:
+                    draft.finish_reason = "completed"
         while items and items[-1]["type"] == "reasoning":  # the service refuses reasoning that leads to nothing
             items.pop()
         draft.reasoning = Reasoning(self._origin, items) if items else None

@@ -1,4 +1,4 @@
-"""What the three protocol adapters share."""
+"""What the protocol adapters share."""
 
 import os
 import re
@@ -9,17 +9,28 @@ from typing import Any, Protocol
 import msgspec
 
 from ratchet.config import AgentSettings
+from ratchet.core.errors import Refused
 from ratchet.core.messages import Assistant, Message, Reasoning, ToolCall, ToolResult, Usage
 from ratchet.core.protocols import Request
-from ratchet.core.text import clean, map_strings
+from ratchet.core.text import clean, map_strings, one_line
 from ratchet.providers.endpoints import Endpoint
 
 Json = dict[str, Any]
 _LEGAL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}").fullmatch
+# Each service spells its own finish reasons. One that is none of these means that the reply broke off.
+_WHOLE = re.compile(
+    r"(stop|end|eos)(_\w+)?|(tool|function)_(calls?|use)|completed?|finished|done|normal", re.I
+).fullmatch
+_CUT_OFF = re.compile(r".*length|max_\w*tokens|.*context_window.*|schema_enforcement_failed|pause_turn", re.I).fullmatch
+_REFUSED = re.compile(r"refusal|content_filter|safety|sensitive|prohibited|blocklist|recitation|guardrail", re.I).match
 
 
 class StreamFailed(Exception):
-    """The service reported a failure inside a stream that began well."""
+    """A stream that began well failed. `body` is the service's own account, or ours in words."""
+
+    def __init__(self, body: Json | str) -> None:
+        super().__init__(body)
+        self.body = body
 
 
 @dataclass
@@ -32,8 +43,8 @@ class Draft:
     reasoning: Reasoning | None = None
     usage: Usage = field(default_factory=Usage)
     received: int = 0  # characters of output so far: text, thoughts and arguments
-    complete: bool = False
-    cut_off: bool = False
+    finish_reason: str = ""
+    refusal: str = ""  # the grounds, if the service gives them
 
     def say(self, text: str) -> None:
         self.text.append(text)
@@ -45,16 +56,23 @@ class Draft:
         call_id = f"call_{os.urandom(8).hex()}" if taken else clean(str(given_id))
         self.calls.append(ToolCall(call_id, clean(name) or "unnamed", clean(arguments).strip() or "{}"))
 
+    def check_ending(self, model: str) -> None:
+        if self.refusal or _REFUSED(self.finish_reason):
+            raise Refused(one_line(f"{model} refused the request. {self.refusal}", 500))
+        if not self.finish_reason:
+            raise StreamFailed("The reply ended early.")
+        if not (_WHOLE(self.finish_reason) or _CUT_OFF(self.finish_reason)):
+            raise StreamFailed(f"The service broke off the reply: {self.finish_reason}.")
+
     def reply(self) -> Assistant:
         kept = self.reasoning
         reasoning = Reasoning(kept.origin, map_strings(kept.data, clean), kept.binding) if kept else None
-        return Assistant(clean("".join(self.text)), tuple(self.calls), reasoning, self.cut_off)
+        return Assistant(clean("".join(self.text)), tuple(self.calls), reasoning, bool(_CUT_OFF(self.finish_reason)))
 
 
 class Adapter(Protocol):
     """One wire protocol. It turns a request into a body, and a stream of events into a draft."""
 
-    sdk: str
     path: str
 
     def __init__(self, endpoint: Endpoint, settings: AgentSettings) -> None: ...

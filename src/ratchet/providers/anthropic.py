@@ -7,14 +7,12 @@ from itertools import groupby
 import msgspec
 
 from ratchet.config import AgentSettings
-from ratchet.core.errors import Stop
 from ratchet.core.messages import Assistant, Message, Reasoning, ToolResult, Usage
 from ratchet.core.protocols import Request
 from ratchet.providers.endpoints import Endpoint
 from ratchet.providers.wire import Draft, Json, own_reasoning, replayable, with_legal_ids
 
 CACHE = {"type": "ephemeral"}
-CUT_OFF = ("max_tokens", "model_context_window_exceeded", "schema_enforcement_failed", "pause_turn")
 THINKING = ("thinking", "redacted_thinking")
 DELTAS = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 
@@ -26,7 +24,6 @@ class _Turn(msgspec.Struct):
 
 
 class Messages:
-    sdk = "anthropic"
     path = "/v1/messages"
 
     def __init__(self, endpoint: Endpoint, settings: AgentSettings) -> None:
@@ -92,9 +89,10 @@ class Messages:
             elif kind in ("message_start", "message_delta"):
                 usage |= {key: n for key, n in (event.get("message", event).get("usage") or {}).items() if n}
                 draft.usage = _usage(usage)
-                if (reason := event.get("delta", {}).get("stop_reason")) == "refusal":
-                    raise Stop("The model refused the request.")
-                draft.complete, draft.cut_off = bool(reason), reason in CUT_OFF
+                ending = event.get("delta", {})
+                draft.finish_reason = ending.get("stop_reason") or draft.finish_reason
+                if draft.finish_reason == "refusal":
+                    draft.refusal = (ending.get("stop_details") or {}).get("explanation") or ""
         for (index, name), pieces in parts.items():
             blocks[index][name] = blocks[index].get(name, "") + "".join(pieces)
         layout = []

@@ -1,0 +1,96 @@
+"""What a failed attempt means. Services say the same few things in many ways."""
+
+import re
+from dataclasses import dataclass
+
+from ratchet.core.errors import Blocked, ContextOverflow, Refused, Stop
+from ratchet.core.text import one_line
+
+_OVERFLOW = re.compile(
+    r"context.length|context.window|context.size|prompt is too long|input is too long|too many tokens"
+    r"|maximum (prompt length|number of tokens)|token count.* exceeds|exceeds? (the )?max(imum)? (token|length)"
+    r"|request.too.large|reduce the length|token limit",
+    re.I,
+)
+_SPENT = re.compile(r"insufficient.(quota|balance)|credit balance|billing.(hard|error)|PerDay|limit: 0\b", re.I)
+_OVER_QUOTA = re.compile(r"exceeded your current quota", re.I)  # OpenAI: the money is gone; Gemini: any limit
+_RATE_LIMIT = re.compile(r"rate.limit|per.?min\b|per.?minute", re.I)
+_LIMIT_AND_REQUEST = re.compile(r"Limit (\d+), Requested (\d+)")
+_WAIT = re.compile(r"(?:try again in|retry in|retry after|retryDelay\W+) ?((?:\d+(?:\.\d+)? ?(?:ms|s|m|h))+)", re.I)
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_POLICY_CODES = ("cyber_policy", "bio_policy", "invalid_prompt", "content_policy_violation", "content_filter")
+
+
+class Unavailable(Stop):
+    """This service cannot answer; another might."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    status: int  # 200 for a fault in the stream or the network
+    code: str
+    message: str
+    details: str  # all that the service said
+    retry_after: str
+
+    @classmethod
+    def of(cls, error: Exception) -> "Fault":
+        body = getattr(error, "body", None)
+        detail = _unwrapped(body)
+        response = getattr(error, "response", None)
+        return cls(
+            status=getattr(error, "status_code", 200),
+            code=str(detail.get("code") or ""),
+            message=one_line(str(detail.get("message") or error), 400),
+            details=f"{error} {body}",
+            retry_after="" if response is None else response.headers.get("retry-after", ""),
+        )
+
+    def reason(self, service: str) -> str:
+        if self.status == 200:
+            return f"{service}: {self.message}"
+        return f"{service} answered {self.status}: {self.message}"
+
+    @property
+    def wait(self) -> float:
+        """The seconds that the service asks for, in a header or in words, or 0."""
+        if re.fullmatch(r"\d+(\.\d+)?", self.retry_after):
+            return float(self.retry_after)
+        if not (asked := _WAIT.search(self.details)):
+            return 0
+        parts = re.findall(r"([\d.]+) ?(ms|s|m|h)", asked[1].lower())
+        return sum(float(amount) * _SECONDS[unit] for amount, unit in parts)
+
+    @property
+    def demands_thinking(self) -> bool:
+        return self.status == 400 and bool(re.search(r"thinking|reasoning|effort|'none'", self.details, re.I))
+
+    def raise_if_final(self, service: str) -> None:
+        """Returns only if the same request may work later."""
+        reason = self.reason(service)
+        if self.code == "misalignment_policy_violation":
+            raise Blocked(f"The service stopped the work, and asks a person to review it. {reason}")
+        if self.code in _POLICY_CODES:
+            raise Refused(f"The request was refused ({self.code}). {reason}")
+        if self.status in (401, 402) or _SPENT.search(self.details):
+            raise Unavailable(reason)
+        if (sizes := _LIMIT_AND_REQUEST.search(self.details)) and int(sizes[2]) > int(sizes[1]):
+            raise Unavailable(f"One request is more than your plan's rate limit. Use another plan or model. {reason}")
+        rate_limited = bool(_RATE_LIMIT.search(self.details))
+        if _OVER_QUOTA.search(self.details) and not (self.wait or re.search(r"per.?minute", self.details, re.I)):
+            raise Unavailable(reason)
+        if self.status == 429 or (rate_limited and self.status in (200, 413)):
+            return
+        if self.status == 413 or _OVERFLOW.search(self.details):
+            raise ContextOverflow(reason)
+        if 400 <= self.status < 500 and self.status not in (408, 409):
+            raise Unavailable(reason)
+
+
+def _unwrapped(body: object) -> dict[str, object]:
+    """The error itself: Gemini puts it in an array, most under `error`, and Ollama gives only its text."""
+    if isinstance(body, list) and body:
+        return _unwrapped(body[0])
+    if isinstance(body, dict):
+        return _unwrapped(body["error"]) if body.get("error") else body
+    return {"message": body}

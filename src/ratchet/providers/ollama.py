@@ -1,0 +1,70 @@
+"""Ollama's own protocol. Its chat completions cannot set the window, and drop the oldest messages without a word."""
+
+import json
+from collections.abc import Iterator
+
+import msgspec
+
+from ratchet.config import AgentSettings
+from ratchet.core.messages import Assistant, Message, Reasoning, ToolResult, Usage
+from ratchet.core.protocols import Request
+from ratchet.providers.chat import function_tools
+from ratchet.providers.endpoints import Endpoint
+from ratchet.providers.wire import Draft, Json, own_reasoning, replayable, with_legal_ids
+
+WINDOW = 32_768  # enough for real work, and within a laptop's memory
+
+
+class Ollama:
+    path = "/api/chat"
+
+    def __init__(self, endpoint: Endpoint, settings: AgentSettings) -> None:
+        self._origin = f"ollama/{endpoint.model}"
+        limits = {"num_ctx": settings.context_window or WINDOW}
+        if settings.max_output_tokens:
+            limits["num_predict"] = settings.max_output_tokens
+        self._options: Json = {"model": endpoint.model, "options": limits, "truncate": False, "shift": False}
+        if settings.thinking:
+            self._options["think"] = {"off": False, "max": "high"}.get(settings.thinking, settings.thinking)
+
+    def body(self, request: Request) -> Json:
+        messages: list[Json] = [{"role": "system", "content": request.system}]
+        tool_names: dict[str, str] = {}
+        for message in with_legal_ids(request.messages):
+            if isinstance(message, Assistant):
+                tool_names = {call.id: call.name for call in message.calls}
+            messages.append(self._message(message, tool_names))
+        return self._options | {"tools": function_tools(request.tools), "messages": messages}
+
+    def _message(self, message: Message, tool_names: dict[str, str]) -> Json:
+        if isinstance(message, ToolResult):
+            name = tool_names.get(message.call_id, "")
+            return {"role": "tool", "tool_call_id": message.call_id, "tool_name": name, "content": message.text}
+        if not isinstance(message, Assistant):
+            return {"role": "user", "content": message.text}
+        calls = [
+            {"id": call.id, "function": {"name": call.name, "arguments": msgspec.Raw(replayable(call.arguments))}}
+            for call in message.calls
+        ]
+        thinking = own_reasoning(message, self._origin) or ""
+        return {"role": "assistant", "content": message.text, "thinking": thinking, "tool_calls": calls}
+
+    def read(self, events: Iterator[Json], draft: Draft) -> None:
+        thoughts: list[str] = []
+        for event in events:
+            message = event.get("message") or {}
+            if text := message.get("content"):
+                draft.say(text)
+            if thought := message.get("thinking"):
+                thoughts.append(thought)
+                draft.received += len(thought)
+            for call in message.get("tool_calls") or ():
+                function = call["function"]
+                arguments = json.dumps(function.get("arguments") or {}, ensure_ascii=False)
+                draft.call(call.get("id"), function.get("name", ""), arguments)
+                draft.received += len(arguments)
+            if event.get("done"):
+                draft.usage = Usage(event.get("prompt_eval_count", 0), event.get("eval_count", 0))
+                draft.finish_reason = event.get("done_reason") or "stop"
+        if thoughts:
+            draft.reasoning = Reasoning(self._origin, "".join(thoughts))

@@ -1,0 +1,124 @@
+"""Sending a request, and streaming the events of its reply."""
+
+import gc
+import importlib
+import json
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from types import ModuleType
+from typing import TYPE_CHECKING, Protocol
+
+from ratchet.providers.endpoints import Endpoint
+from ratchet.providers.wire import Json, StreamFailed
+
+if TYPE_CHECKING:
+    import httpx2
+
+Events = Generator[Json, None, None]
+
+
+class Transport(Protocol):
+    def events(self, path: str, body: bytes, timeout: float) -> Events: ...
+
+
+class Sdk:
+    """Server-sent events, through the maker's own client."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        if endpoint.protocol == "anthropic":
+            self._sdk = load_sdk("anthropic")
+            make = self._sdk.Anthropic
+        else:
+            self._sdk = load_sdk("openai")
+            make = self._sdk.OpenAI
+        self._client = make(
+            api_key=endpoint.key, base_url=endpoint.url, default_headers=endpoint.headers, max_retries=0
+        )
+
+    def events(self, path: str, body: bytes, timeout: float) -> Events:
+        # The typed methods walk the whole history and build a model for each chunk; `post` does neither.
+        with self._client.post(
+            path,
+            content=body,
+            cast_to=object,
+            options={"timeout": timeout, "security": {"bearer_auth": True}},
+            stream=True,
+            stream_cls=self._sdk.Stream[object],
+        ) as stream:
+            yield from stream
+
+
+class _ErrorAnswer(Exception):
+    """An HTTP error, in the shape that the SDKs give theirs."""
+
+    def __init__(self, response: "httpx2.Response") -> None:
+        super().__init__(response.text)
+        self.response = response
+        self.status_code = response.status_code
+        self.body = response.json() if "json" in response.headers.get("content-type", "") else response.text
+
+
+class JsonLines:
+    """Ollama's own API, which stands beside its /v1."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        import httpx2
+
+        headers = {"Content-Type": "application/json"}
+        if endpoint.key != "none":
+            headers["Authorization"] = f"Bearer {endpoint.key}"
+        self._client = httpx2.Client(base_url=endpoint.url.rstrip("/").removesuffix("/v1"), headers=headers)
+
+    def is_served(self, timeout: float) -> bool:
+        """A gateway in front of Ollama may offer only chat completions."""
+        response = self._client.get("/api/version", timeout=timeout)
+        if response.status_code in (429, 500, 502, 503, 504):
+            raise _ErrorAnswer(response)
+        return response.is_success and '"version"' in response.text
+
+    def events(self, path: str, body: bytes, timeout: float) -> Events:
+        with self._client.stream("POST", path, content=body, timeout=timeout) as response:
+            if not response.is_success:
+                response.read()
+                raise _ErrorAnswer(response)
+            for line in _lines(response.iter_bytes()):
+                event = json.loads(line)
+                if event.get("error"):
+                    raise StreamFailed(event)
+                yield event
+
+
+def _lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Only a line feed ends a line: JSON may hold the other characters that `iter_lines` splits at."""
+    rest = b""
+    for chunk in chunks:
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from filter(bytes.strip, lines)
+    if rest.strip():
+        yield rest
+
+
+@cache
+def load_sdk(name: str) -> ModuleType:
+    """An SDK is many long-lived objects. Collecting while they are made, and later, only wastes time."""
+    gc.disable()
+    try:
+        with _lazy_imports(name):
+            return importlib.import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@contextmanager
+def _lazy_imports(package: str) -> Iterator[None]:
+    """Most of an SDK is types that Ratchet never touches. From Python 3.15, they need not be loaded."""
+    with ExitStack() as restore:
+        if sys.version_info >= (3, 15):
+            restore.callback(sys.set_lazy_imports_filter, sys.get_lazy_imports_filter())
+            restore.callback(sys.set_lazy_imports, sys.get_lazy_imports())
+            sys.set_lazy_imports_filter(lambda importer, *_: (importer or "").partition(".")[0] == package)
+            sys.set_lazy_imports("all")
+        yield
