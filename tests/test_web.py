@@ -39,6 +39,20 @@ def test_a_page_comes_back_readable(site):
 
 
 @pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<title>t</title><style>p{}</style><p>snake_case &amp; a*b<img src=x alt=y>", "snake_case & a*b"),
+        ("<pre>if a:\n    b()</pre>", "```\nif a:\n    b()\n```"),
+        ("<a href='http://[broken'>x</a>", "[x](http://[broken)"),
+        ("<b><i>" * 600 + "deep", "deep"),
+    ],
+    ids=["prose", "code", "bad link", "unclosed tags"],
+)
+def test_html_becomes_markdown(html, text):
+    assert web.markdown_of(html, "http://public.test/").strip("*") == text
+
+
+@pytest.mark.parametrize(
     ("path", "message"), [("/inward", "private address"), ("/loop", "redirects"), ("/image", "not text")]
 )
 def test_refusals(site, path, message):

@@ -4,8 +4,10 @@ import re
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
+from urllib.parse import urljoin
 
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import one_line
@@ -138,8 +140,21 @@ def _readable(response: "httpx2.Response", url: str, deadline: float) -> str:
     text = body[:MAX_BYTES].decode(response.encoding or "utf-8", errors="replace")
     if "html" not in kind:
         return text + note
-    from html2text import HTML2Text
+    return markdown_of(text, url) + note
 
-    converter = HTML2Text(baseurl=url, bodywidth=0)
-    converter.ignore_images = converter.unicode_snob = True
-    return converter.handle(text).strip() + note
+
+def markdown_of(html: str, url: str) -> str:
+    from bs4 import BeautifulSoup
+    from markdownify import MarkdownConverter
+
+    page = BeautifulSoup(html, "lxml")
+    for unread in page.select("head, script, style, template, img, svg"):
+        unread.extract()
+    for link in page.select("a[href]"):
+        with suppress(ValueError):  # a malformed address stays as it is
+            link["href"] = urljoin(url, str(link["href"]))
+    converter = MarkdownConverter(heading_style="atx", escape_asterisks=False, escape_underscores=False)
+    try:
+        return converter.convert_soup(page).strip()
+    except RecursionError:  # tags that are never closed nest deeper than the converter can follow
+        return page.get_text("\n", strip=True)
