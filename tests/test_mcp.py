@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -7,7 +8,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from ratchet.tools.mcp import legal_name, portable
+from ratchet.tools.mcp import legal_name
+from ratchet.tools.mcp_schemas import Aliases, portable
 
 from support.model import use
 from support.project import until
@@ -29,6 +31,29 @@ def test_a_projects_servers_wait_for_trust(project):
     project.put({".mcp.json": json.dumps({"mcpServers": {"s": {"command": "touch", "args": ["ran"]}}})})
     assert "ratchet trust" in project.cli("mcp", "list").err and "ran" not in project
     assert project.cli("mcp", "list", "--trust").code == 1 and "ran" in project
+
+
+@pytest.mark.slow
+def test_a_property_with_an_illegal_name_reaches_the_server(project):
+    def call(request):
+        (tool,) = (one["function"] for one in request.body["tools"] if one["function"]["name"] == "mcp__s__first")
+        (alias,) = tool["parameters"]["properties"]
+        return use("mcp__s__first", **{alias: 3})
+
+    project.put({"servers.json": json.dumps({"mcpServers": {"s": {"command": sys.executable, "args": SERVER}}})})
+    project.ask(call, flags=["--mcp", "servers.json", "--yolo"])
+    assert project.told == ["the first 3"]
+
+
+@pytest.mark.parametrize("name", ["$top", "filter[a]", "名字", "x" * 65, ""])
+def test_an_illegal_property_name_gets_an_alias_at_any_depth(name):
+    aliases = Aliases()
+    inner = {"properties": {name: {"type": "integer"}}, "required": [name]}
+    schema = aliases.in_schema({"properties": {"properties": {"items": inner}}})
+    (alias,) = schema["properties"]["properties"]["items"]["properties"]
+    assert re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", alias)
+    assert schema["properties"]["properties"]["items"]["required"] == [alias]
+    assert aliases.undone({"properties": [{alias: 1}]}) == {"properties": [{name: 1}]}
 
 
 @pytest.mark.slow

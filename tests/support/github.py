@@ -4,7 +4,7 @@ import json
 import re
 import time
 from pathlib import Path
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 import jsonschema
 
@@ -44,6 +44,8 @@ class GitHub(Server):
         operation, body, headers = OPERATIONS[name], json.loads(http.raw or "{}"), {}
         if query.keys() - operation["query"] or not jsonschema.Draft4Validator(operation["body"]).is_valid(body):
             return http.answer({"message": "Validation Failed"}, 422)
+        if unquote(where.get("username", "")).endswith(("[bot]", "Copilot")):
+            return http.answer({"message": f"{unquote(where['username'])} is not a user"}, 404)
         answer = self._answer(name, int(where.get("issue_number", 0)), where, query, body)
         assert all(one.keys() <= set(operation["fields"]) for one in (answer if isinstance(answer, list) else [answer]))
         if isinstance(answer, list):

@@ -2,8 +2,10 @@
 
 import os
 import sys
+from typing import Annotated
 
 from mcp.server import MCPServer
+from pydantic import Field
 
 server = MCPServer("sample")
 server.tool(name="a.b")(lambda: "dotted")
@@ -13,6 +15,11 @@ server.tool(name="a_b")(lambda: f"key: {os.environ.get('OPENAI_API_KEY')}, given
 @server.tool()
 def divide(a: int, b: int) -> float:
     return a / b
+
+
+@server.tool()
+def first(top: Annotated[int, Field(validation_alias="$top")]) -> str:
+    return f"the first {top}"
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ class Say:
     calls: list = field(default_factory=list)  # of (name, arguments); arguments that are a string go as they are
     thought: str = ""
     tokens: int = 10
-    ending: str = "whole"  # or "limit", "dropped" or "stalled"
+    ending: str = "whole"  # or "limit", "refused", "dropped" or "stalled"
     events: list | None = None  # sent instead of all the above
 
     def __and__(self, other):
@@ -26,6 +26,7 @@ class Fail:
     status: int
     message: str = "no"
     headers: dict = field(default_factory=dict)
+    body: object = None  # sent instead of the message
 
 
 def use(tool, /, **arguments):
@@ -95,12 +96,14 @@ class Model(Server):
         self.steps, self.seen, self.reviews, self.summaries = [*steps] or [Say("Done.")], [], [], []
 
     def respond(self, http):
+        if http.command == "GET":
+            return http.answer({"error": {"message": "no such route"}}, 404)
         if http.path.endswith("/embeddings"):
             texts = json.loads(http.raw)["input"]
             return http.answer({"data": [{"index": n, "embedding": self.embed(text)} for n, text in enumerate(texts)]})
         step = self._step(request := Seen(http.path, http.raw, http.headers))
         if isinstance(step, Fail):
-            return http.answer({"error": {"message": step.message}}, step.status, step.headers)
+            return http.answer(step.body or {"error": {"message": step.message}}, step.status, step.headers)
         calls = [(f"id{os.urandom(4).hex()}", n, a if isinstance(a, str) else json.dumps(a)) for n, a in step.calls]
         if not request.body.get("stream"):  # a peer in the benchmark
             made = [{"id": i, "type": "function", "function": {"name": n, "arguments": a}} for i, n, a in calls]
@@ -146,7 +149,7 @@ def _chat(say, calls, read):
         yield chunk(tool_calls=[{"index": index, "id": call_id, "type": "function", "function": start}])
         yield chunk(tool_calls=[{"index": index, "function": {"arguments": arguments[5:]}}])
     usage = {"prompt_tokens": read, "completion_tokens": say.tokens, "prompt_tokens_details": {"cached_tokens": 5}}
-    yield chunk("length" if say.ending == "limit" else "stop") | {"usage": usage}
+    yield chunk({"limit": "length", "refused": "content_filter"}.get(say.ending, "stop")) | {"usage": usage}
 
 
 def _responses(say, calls, read):
@@ -157,10 +160,10 @@ def _responses(say, calls, read):
     items += [{"type": "function_call", "call_id": i, "name": name, "arguments": given} for i, name, given in calls]
     yield from ({"type": "response.output_item.done", "item": item} for item in items)
     usage = {"input_tokens": read, "output_tokens": say.tokens, "input_tokens_details": {"cached_tokens": 5}}
-    yield {
-        "type": "response.incomplete" if say.ending == "limit" else "response.completed",
-        "response": {"usage": usage},
-    }
+    if reason := {"limit": "max_output_tokens", "refused": "content_filter"}.get(say.ending):
+        yield {"type": "response.incomplete", "response": {"usage": usage, "incomplete_details": {"reason": reason}}}
+    else:
+        yield {"type": "response.completed", "response": {"usage": usage}}
 
 
 def _messages(say, calls, read):
@@ -177,7 +180,7 @@ def _messages(say, calls, read):
     for index, (start, deltas) in enumerate(blocks):
         yield {"type": "content_block_start", "index": index, "content_block": start}
         yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
-    reason = "max_tokens" if say.ending == "limit" else "end_turn"
+    reason = {"limit": "max_tokens", "refused": "refusal"}.get(say.ending, "end_turn")
     yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": say.tokens}}
 
 

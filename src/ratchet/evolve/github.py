@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from ratchet.config import Config
 from ratchet.core.errors import RatchetError
@@ -69,16 +70,32 @@ def tasks(config: Config, emit: Emit) -> list[Task]:
     with _hosted(*address) as hosted:
         listed = hosted.get_issues(state="open", labels=[label], sort="created", direction="asc")
         issues = (issue for issue in listed if "/pull/" not in issue.html_url)
-        return [_task(issue) for issue in islice(issues, MAX_ISSUES) if _vouched_for(hosted, issue, label)]
+        found = []
+        for issue in islice(issues, MAX_ISSUES):
+            if _vouched_for(hosted, issue, label):
+                found.append(_task(issue))
+            else:
+                emit(
+                    Notice(f"GitHub issue #{issue.number} is left out until a maintainer sets its label {label} anew.")
+                )
+        return found
 
 
 def _vouched_for(hosted: "Hosted", issue: "Issue", label: str) -> bool:
-    """An issue template can put a label on anyone's issue, so ask who set it."""
+    """An issue template or a bot can put a label on anyone's issue, so ask who set it."""
+    from github import GithubException
+
     events = (one for one in issue.get_events() if one.event == "labeled" and one.label)
     actors = [one.actor for one in events if one.label and one.label.name.lower() == label.lower()]
     if not actors or not actors[-1]:
         return False
-    _, answer = hosted.requester.requestJsonAndCheck("GET", f"{hosted.url}/collaborators/{actors[-1].login}/permission")
+    address = f"{hosted.url}/collaborators/{quote(actors[-1].login)}/permission"
+    try:
+        _, answer = hosted.requester.requestJsonAndCheck("GET", address)
+    except GithubException as error:
+        if error.status == 404:  # a bot, or an account that is gone
+            return False
+        raise
     return answer.get("role_name") in MAINTAINERS or answer.get("permission") in MAINTAINERS
 
 

@@ -38,9 +38,13 @@ class Fault:
         body = getattr(error, "body", None)
         detail = _unwrapped(body)
         response = getattr(error, "response", None)
+        status = getattr(error, "status_code", 200)
+        code = str(detail.get("code") or "")
+        if status == 200 and re.fullmatch(r"[45]\d\d", code):  # a gateway passes on the status that it was given
+            status = int(code)
         return cls(
-            status=getattr(error, "status_code", 200),
-            code=str(detail.get("code") or ""),
+            status=status,
+            code=code,
             message=one_line(str(detail.get("message") or error), 400),
             details=f"{error} {body}",
             retry_after="" if response is None else response.headers.get("retry-after", ""),
@@ -76,10 +80,9 @@ class Fault:
             raise Unavailable(reason)
         if (sizes := _LIMIT_AND_REQUEST.search(self.details)) and int(sizes[2]) > int(sizes[1]):
             raise Unavailable(f"One request is more than your plan's rate limit. Use another plan or model. {reason}")
-        rate_limited = bool(_RATE_LIMIT.search(self.details))
         if _OVER_QUOTA.search(self.details) and not (self.wait or re.search(r"per.?minute", self.details, re.I)):
             raise Unavailable(reason)
-        if self.status == 429 or (rate_limited and self.status in (200, 413)):
+        if self.status == 429 or (self.status in (200, 413) and _RATE_LIMIT.search(self.details)):
             return
         if self.status == 413 or _OVERFLOW.search(self.details):
             raise ContextOverflow(reason)

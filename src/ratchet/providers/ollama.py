@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from ratchet.config import AgentSettings
+from ratchet.core.errors import ContextOverflow
 from ratchet.core.messages import Assistant, Message, Reasoning, ToolResult, Usage
 from ratchet.core.protocols import Request
 from ratchet.providers.chat import function_tools
@@ -13,6 +14,17 @@ from ratchet.providers.endpoints import Endpoint
 from ratchet.providers.wire import Draft, Json, own_reasoning, replayable, with_legal_ids
 
 WINDOW = 32_768  # enough for real work, and within a laptop's memory
+SMALLEST_WINDOW_BYTES = 8_000
+MOST_BYTES_PER_TOKEN = 7
+
+
+def check_all_was_read(usage: Usage, request_bytes: int) -> None:
+    """Over chat completions, too low a count of tokens is the only sign that messages were dropped."""
+    if request_bytes > SMALLEST_WINDOW_BYTES and 0 < usage.input_tokens < request_bytes / MOST_BYTES_PER_TOKEN:
+        raise ContextOverflow(
+            f"Ollama read only {usage.input_tokens:,} tokens and dropped the rest. Let Ratchet reach its /api/chat, "
+            f"or start it with OLLAMA_CONTEXT_LENGTH={WINDOW}."
+        )
 
 
 class Ollama:

@@ -17,10 +17,10 @@ from ratchet.core.messages import Assistant, Usage
 from ratchet.core.protocols import Request
 from ratchet.providers import ollama, prices
 from ratchet.providers.anthropic import Messages
+from ratchet.providers.bill import Bill
 from ratchet.providers.chat import Chat
 from ratchet.providers.endpoints import Endpoint
 from ratchet.providers.faults import Fault, Unavailable
-from ratchet.providers.meter import Meter
 from ratchet.providers.responses import Responses
 from ratchet.providers.transport import JsonLines, Sdk, Transport
 from ratchet.providers.wire import Adapter, Draft, Json
@@ -105,15 +105,17 @@ class Service:
         began = time.monotonic()
         allowed = max(0.1, min(REPLY_SECONDS, budget.seconds_left))
         draft = Draft(lambda text: emit(TextDelta(text)))
-        meter = Meter(budget, self._priced, request_bytes=len(body), previous=self._last_usage)
-        with meter.running(draft):
+        bill = Bill(budget, self._priced, request_bytes=len(body), previous=self._last_usage)
+        with bill.running(draft):
             events = transport.events(self._adapter.path, body, timeout=min(IDLE_SECONDS, allowed))
             with closing(events):
-                self._adapter.read(_until(began + allowed, events, lambda: meter.charge_if_due(draft)), draft)
+                self._adapter.read(_until(began + allowed, events, lambda: bill.charge_if_due(draft)), draft)
         draft.check_ending(self.model)
-        self._last_usage = meter.charged
+        if self.endpoint.provider == "ollama" and self.endpoint.protocol != "ollama":
+            ollama.check_all_was_read(draft.usage, len(body))
+        self._last_usage = bill.charged
         reply = draft.reply()
-        emit(Replied(self.model, reply.text, meter.charged, budget.total, time.monotonic() - began))
+        emit(Replied(self.model, reply.text, bill.charged, budget.total, time.monotonic() - began))
         return reply
 
     def _priced(self, usage: Usage) -> Usage:

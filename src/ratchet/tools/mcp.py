@@ -21,6 +21,7 @@ from mcp.client.streamable_http import streamable_http_client
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import one_line
 from ratchet.core.tool import Output, Tool
+from ratchet.tools.mcp_schemas import Aliases, portable
 from ratchet.tools.mcp_servers import Server
 
 START_SECONDS, CALL_SECONDS, MAX_PAGES = 30, 300, 50
@@ -76,7 +77,11 @@ class Connections:
                     started.set_exception(RatchetError(f"{_cause(error)} {one_line(log.read()[-300:], 300)}".strip()))
 
     def _tool(self, name: str, client: Client, offered: Any) -> Tool:
-        def call(**arguments: Any) -> Output:
+        aliases = Aliases()
+        schema = aliases.in_schema(portable(offered.input_schema))
+
+        def call(**given: Any) -> Output:
+            arguments = aliases.undone(given)
             pending = self._portal.start_task_soon(client.call_tool, offered.name, arguments, CALL_SECONDS)
             try:
                 result = pending.result()
@@ -85,7 +90,7 @@ class Connections:
             parts = [getattr(getattr(part, "resource", part), "text", f"[{part.type}]") for part in result.content]
             return Output("\n".join(parts) or str(result.structured_content or ""), failed=bool(result.is_error))
 
-        return Tool(name, (offered.description or offered.name)[:2000], portable(offered.input_schema), call)
+        return Tool(name, (offered.description or offered.name)[:2000], schema, call)
 
 
 @asynccontextmanager
@@ -113,14 +118,3 @@ def legal_name(server: str, name: str, taken: Collection[str]) -> str:
     if len(legal) > 64 or legal in taken:
         legal = f"{legal[:55]}_{hashlib.sha256(repr((server, name)).encode()).hexdigest()[:8]}"
     return legal
-
-
-def portable(schema: dict[str, Any]) -> dict[str, Any]:
-    """Services want a plain object at the root, so alternatives there become optional properties."""
-    jsonschema.Draft202012Validator.check_schema(schema)
-    choices = ("anyOf", "oneOf", "allOf")
-    properties = dict(schema.get("properties", {}))
-    for alternative in (one for key in choices for one in schema.get(key, ()) if isinstance(one, dict)):
-        properties = alternative.get("properties", {}) | properties
-    kept = {key: value for key, value in schema.items() if key not in (*choices, "not", "enum", "$schema")}
-    return kept | {"type": "object", "properties": properties}

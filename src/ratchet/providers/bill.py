@@ -16,8 +16,8 @@ CHARGE_EVERY_SECONDS: float = 1
 
 
 @dataclass
-class Meter:
-    """The bill for one attempt. Each charge is the difference from the last, so a correction may be negative."""
+class Bill:
+    """For one attempt. Each charge is the difference from the last, so a correction may be negative."""
 
     budget: Budget
     price: Callable[[Usage], Usage]
