@@ -138,3 +138,7 @@ def test_the_last_run_is_the_highest_anywhere():
         Notebook({"RUN_COUNT": b"\xef\xbb\xbf70\r\n", journal.PATH: "## 第 74 次\n## Run 3\n".encode()}).last_run == 74
     )
     assert Notebook(dict.fromkeys(PATHS, b"")).last_run == 0
+
+
+def test_the_journal_shows_the_month_s_spend():
+    assert "**This month:** $1.50 so far" in journal.render(record(month_spend=1.5))

@@ -117,3 +117,5 @@ def _facts(record: Record) -> Iterator[tuple[str, str]]:
     tries = [count(record.candidates, "candidate")] * (record.candidates > 1)
     spent = [prose(record.model), *tries, count(record.steps, "step"), count(record.usage.tokens, "token")]
     yield "Cost", f"{record.usage.price} ({', '.join(spent)})"
+    if record.month_spend is not None:
+        yield "This month", f"${record.month_spend:.2f} so far"
