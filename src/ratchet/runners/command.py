@@ -70,15 +70,14 @@ def run(
 
 def _add_reports(paths: list[Path], tally: Tally) -> None:
     """Add JUnit reports, unless they tell of tests that are already known."""
-    reported = Tally(tally.root, tally.scratch)
-    documents = [untrusted.read_bytes(path) for path in paths]
     if tally.runners:
-        for document in documents:
-            junit.read(document, reported)
+        reported = Tally(tally.root, tally.scratch)
+        for path in paths:
+            junit.read(untrusted.read_bytes(path), reported)
         if not reported.results or _overlap(reported, tally):
             return
-    for document in documents:
-        junit.read(document, tally)
+    for path in paths:
+        junit.read(untrusted.read_bytes(path), tally)
 
 
 def _overlap(reported: Tally, known: Tally) -> bool:

@@ -97,7 +97,10 @@ def read(log: str, tally: Tally) -> None:
         _add_refusal(plain, tally)
     for name, package in sorted(run.packages.items()):
         _add_tests(name, package, tally)
-        if not package.ending or package.ending.action != "fail":
+        if not package.ending:  # its program exited in the middle of a test, which Go calls a pass
+            tally.cut_short("go test")
+            continue
+        if package.ending.action != "fail":
             continue
         if build := "".join(run.builds.get(package.ending.failed_build, [])):
             _add_unbuilt(name, build, tally)

@@ -7,16 +7,15 @@ import re
 import time
 import traceback
 from json import dumps
+from types import SimpleNamespace
 
 SCRATCH = ""  # set by the loader
 MAX_TEXT = 20000
 MACHINERY = re.compile(r"^<|/(_pytest|pluggy|importlib|unittest)/")
-# Tests replace these, with a frozen clock or a fake file system.
-_now = time.time
-_open = os.open
-_write = os.write
-_close = os.close
-_getpid = os.getpid
+# A frozen clock or a fake file system replaces these, also where a module has imported them by name.
+real = SimpleNamespace(
+    now=time.time, clock=time.perf_counter, open=os.open, write=os.write, close=os.close, getpid=os.getpid
+)
 
 
 def unclaimed():
@@ -45,23 +44,23 @@ class Log:
     def __init__(self, runner):
         Log.current = self
         Log.ever_opened = True
-        self.process = _getpid()
-        self.path = os.path.join(SCRATCH, "logs", f"{_now() * 1000:015.0f}-{self.process}.events")
+        self.process = real.getpid()
+        self.path = os.path.join(SCRATCH, "logs", f"{real.now() * 1000:015.0f}-{self.process}.events")
         while os.path.exists(self.path):
             self.path = self.path.replace(".events", "x.events")
         self.hidden = _hide_probes()
         self.write("start", runner=runner)
 
     def write(self, kind, **fields):
-        if _getpid() != self.process:  # a fork
+        if real.getpid() != self.process:  # a fork
             return
         line = dumps(dict(type=kind, **{name: _bounded(value) for name, value in fields.items()}), ensure_ascii=False)
         # Opened each time, because tests may close every descriptor or count them.
-        descriptor = _open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        descriptor = real.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         try:
-            _write(descriptor, line.encode("utf-8", "replace") + b"\n")
+            real.write(descriptor, line.encode("utf-8", "replace") + b"\n")
         finally:
-            _close(descriptor)
+            real.close(descriptor)
 
     def close(self, finished=True, **fields):
         if finished:

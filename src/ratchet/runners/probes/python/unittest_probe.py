@@ -7,7 +7,6 @@ import importlib.util
 import os
 import re
 import sys
-from time import perf_counter
 
 import _ratchet_log as log
 
@@ -145,12 +144,12 @@ class Watch:
         self.close(finished=sys.exc_info()[0] is None)
 
     def startTest(self, test):
-        self.running[id(unwrapped(test))] = {"state": "passed", "seconds": perf_counter()}
+        self.running[id(unwrapped(test))] = {"state": "passed", "seconds": log.real.clock()}
 
     def stopTest(self, test):
         outcome = self.running.pop(id(unwrapped(test)), None)
         if outcome:
-            outcome["seconds"] = perf_counter() - outcome["seconds"]
+            outcome["seconds"] = log.real.clock() - outcome["seconds"]
             self.record(test, outcome)
 
     def addError(self, test, err):
