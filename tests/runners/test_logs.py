@@ -66,6 +66,11 @@ def test_go_tests_get_their_files_and_an_old_go_its_build_failures():
     assert tally.results[TestId("", (), unit="m/b")].only_missing
 
 
+def test_a_go_package_that_never_ends_is_trouble():
+    log = '{"Action":"pass","Package":"m/a","Test":"TestExits"}\n@ratchet exit 0\n'
+    assert parsed(go.read, log).interruption == "ended before go test finished"
+
+
 def test_cargo_tests_are_read_among_their_own_output():
     assert states(parsed(cargo.read, CARGO)) == {
         "src/m.rs::m::tests::noisy": "passed",
