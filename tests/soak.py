@@ -1,4 +1,5 @@
 """Many cycles against a model that mixes good changes, bad ones, outages and kills, while a person pushes.
+Every reply costs money, and the month's figure must never be below what the model served.
 
 Usage: uv run python tests/soak.py [--cycles 200] [--seed 1]
 """
@@ -13,6 +14,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from ratchet.notebook import journal
@@ -29,13 +31,34 @@ FAULTS = [
     shell("cp calc.py calc.py.bak"),
     edit("tests/test_calc.py", "half(4) == 2", "True"),
 ]
-KINDS = {"good": 8, "bad": 5, "outage": 2, "hiccup": 1, "kill": 3, "nothing": 1}
+KINDS = {"good": 8, "bad": 5, "outage": 2, "hiccup": 1, "kill": 3, "kill when paid": 2, "nothing": 1}
+MODEL = "gpt-4o"
+REPLY_TOKENS = 20_000
+REPLY_DOLLARS = 0.2  # for its output alone
+
+
+class Billing(Model):
+    served = 0
+
+    def _step(self, request):
+        step = super()._step(request)
+        if isinstance(step, Say) and step.ending == "whole":
+            self.served += REPLY_DOLLARS
+            return replace(step, tokens=REPLY_TOKENS)
+        return step
 
 
 class Soak:
     def __init__(self, project, chance):
-        self.project, self.chance, self.remote = project, chance, project.add_remote()
-        self.person, self.pushed, self.bad = project.clone("person"), [], set()
+        project.env["OPENAI_MODEL"] = MODEL
+        project.configure("max_cost_per_month = 1_000_000")
+        self.project = project
+        self.chance = chance
+        self.remote = project.add_remote()
+        self.person = project.clone("person")
+        self.pushed = []
+        self.bad = set()
+        self.usual = 1  # seconds that a good cycle takes
 
     def person_pushes(self, name):
         git = self.project.git
@@ -56,25 +79,40 @@ class Soak:
             "bad": [work & self.chance.choice(FAULTS), done],
             "outage": [work, Fail(402)],
             "hiccup": [Fail(503, headers={"Retry-After": "0.01"}), Say(calls=work.calls, ending="dropped"), work, done],
+            "kill when paid": [work, lambda _: self.kill() or Fail(402)],
             "nothing": [finish("none")],
         }.get(kind, [work, done])
         self.bad |= {f"m{number}.py"} if kind == "bad" else set()
         self.person_pushes(f"before-{number}")
-        racing = kind != "kill" and self.chance.random() < 0.4
+        racing = not kind.startswith("kill") and self.chance.random() < 0.4
         first = (lambda _: self.person_pushes(f"during-{number}") or steps[0]) if racing else steps[0]
         self.project.model.script(first, *steps[1:] or steps)
-        began, process = time.monotonic(), self.project.spawn("evolve", "--push", "--json")
+        began = time.monotonic()
+        # Without a push nothing is reserved, so only what was counted at each reply can cover the bill.
+        flags = [] if kind == "kill when paid" else ["--push"]
+        self.process = self.project.spawn("evolve", "--json", *flags)
         if kind == "kill":
-            time.sleep(self.chance.uniform(0.1, 1.1) * getattr(self, "usual", 1))
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        ending = re.findall(r'"outcome":"(\w+)"', process.communicate(timeout=120)[0])[-1:] or ["killed"]
+            time.sleep(self.chance.uniform(0.1, 1.1) * self.usual)
+            self.kill()
+        ending = re.findall(r'"outcome":"(\w+)"', self.process.communicate(timeout=120)[0])[-1:] or ["killed"]
         if kind in ("good", "hiccup"):
             assert ending == ["landed"], f"a good change was {ending[0]}"
             self.usual = time.monotonic() - began
         until(lambda: not self.processes(), 10)
         assert ending == ["killed"] or not list(self.project.temporary.iterdir()), "a scratch folder is left"
+        if ending == ["killed"]:
+            self.check_the_money()
+            self.project.evolve(Fail(401), flags=["--push"])  # lands a passed change that the kill left
         return f"{kind}: {ending[0]}"
+
+    def kill(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+
+    def check_the_money(self):
+        counted = self.project.cli("status", "--json").result["month_spend"]
+        served = self.project.model.served
+        assert counted >= served - 0.001, f"${served:.2f} was served, and only ${counted:.2f} is counted"
 
     def processes(self):
         found = []
@@ -85,6 +123,7 @@ class Soak:
 
     def check(self):
         project, git = self.project, self.project.git
+        self.check_the_money()
         assert not git("status", "--porcelain"), "the working tree is dirty"
         git("pull", "-q", "--no-rebase", "origin", "main", at=self.person)
         git("merge-base", "--is-ancestor", self.pushed[-1], "HEAD", at=self.person)
@@ -116,7 +155,7 @@ if __name__ == "__main__":
     parser.add_argument("--cycles", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Model() as model:
+    with tempfile.TemporaryDirectory() as folder, Billing() as model:
         soak, endings = Soak(Project(Path(folder).resolve(), model), random.Random(args.seed)), Counter()
         for number in range(args.cycles):
             endings[soak.cycle(number)] += 1

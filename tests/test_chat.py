@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import threading
 from queue import Queue
@@ -161,3 +162,23 @@ def test_the_real_sdk_takes_a_message_to_an_approval_and_another_to_a_denial(pro
         finally:
             server.send_signal(signal.SIGTERM)
         assert server.wait(30) == 0 and "approved" in project and "denied" not in project
+
+
+@pytest.mark.slow
+def test_chat_stops_at_the_monthly_cap_also_after_a_restart(project, start):
+    os.environ["OPENAI_MODEL"] = "gpt-4o"
+    project.model.script(Say("Answered.", tokens=100_000))
+    for number, answer in enumerate(["Answered.", "monthly cap"]):
+        channel = start("users = ['owner']\nmax_cost_per_month = 1")
+        channel.deliver(Incoming(str(number), "c", "owner", "Go"))
+        channel.says(answer)
+        channel.stop()
+    assert len(project.model.seen) == 1
+
+
+def test_a_filed_issue_holds_no_key(project, start):
+    key = "ghp_" + "aB3dE6gH9" * 4
+    channel = start()
+    channel.deliver(Incoming("1", "c", "owner", f"/issue Login fails\nWith {key}"))
+    channel.says("The next cycle here commits it.")
+    assert key not in project["scripts/issues.md"]

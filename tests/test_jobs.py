@@ -126,3 +126,13 @@ def test_a_job_fires_sandboxed_in_a_real_server_that_outlives_an_outage(project)
     finally:
         server.send_signal(signal.SIGTERM)
     assert server.wait(20) == 0 and until(lambda: "fired" in project) and not (project.home / "outside").exists()
+
+
+def test_prompts_stop_at_the_monthly_cap_and_a_killed_one_costs_its_reservation(project, scheduler):
+    project.put({".ratchet/config.toml": "[serve]\nmax_cost_per_month = 1.25\n"}, project.home)
+    paid = """echo '{"type": "result", "status": "done", "usage": {"cost": 0.25}}'"""
+    project.cli("cron", "add", "a", "* * * * *", f"test -e ran && kill -9 $$; touch ran; {paid}")
+    for minutes in range(5):
+        settle(scheduler, NOON + timedelta(minutes=minutes))
+    assert [ending.status for ending in scheduler.ended] == ["done", "error", "limit"]
+    assert "$1.25 this month" in project.cli("cron", "list").out

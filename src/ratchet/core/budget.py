@@ -14,7 +14,7 @@ class Meter(Protocol):
     """Keeps count of a budget's money where it outlives the process."""
 
     def record(self, spend: float) -> None:
-        """Told the total after each reply."""
+        """Told the total whenever it changes."""
 
     def check(self) -> None:
         """Raises LimitReached if no more may be spent."""

@@ -18,7 +18,6 @@ from ratchet.core.errors import LimitReached, Stop
 
 Dollars = Annotated[float, Meta(ge=0)]
 FILE_SIZE = 256
-KEPT_MONTHS = 2
 
 
 def _now() -> str:
@@ -82,10 +81,12 @@ class Account:
 
     def write(self, charge: Charge) -> None:
         for name in self.names:
-            folder = paths.private_folder("spend", name)
-            write(folder / charge.month / f"{charge.id}.json", charge)
-            for old in sorted(month for month in folder.iterdir() if month.name <= this_month())[:-KEPT_MONTHS]:
-                shutil.rmtree(old, ignore_errors=True)
+            file = paths.home() / "spend" / name / charge.month / f"{charge.id}.json"
+            if not file.parent.exists():  # a new month: keep only the last
+                for old in sorted(paths.private_folder("spend", name).iterdir())[:-1]:
+                    if old.name < this_month():
+                        shutil.rmtree(old, ignore_errors=True)
+            write(file, charge)
 
 
 @dataclass
@@ -99,7 +100,7 @@ class Tab:
     copy: Path | None = None
 
     def record(self, spend: float) -> None:
-        self.charge = replace(self.charge, spend=spend)
+        self.charge = replace(self.charge, spend=max(0, spend))
         self._write()
 
     def check(self) -> None:

@@ -19,7 +19,9 @@ from ratchet.core.protocols import Answer, Question
 from ratchet.core.text import one_line, visible
 from ratchet.core.tool import Tool
 from ratchet.notebook.book import Notebook
+from ratchet.safety import committable, key_shapes
 from ratchet.safety.secrets import Secrets
+from ratchet.server import allowance
 from ratchet.server.channel import Channel, Incoming
 from ratchet.server.inbox import Inbox
 
@@ -110,6 +112,8 @@ class Chat:
                 paths.write_atomically(self._folder / "last-chat", message.chat.encode())
                 if (reply := self._reply(message)) is None:
                     return
+            except allowance.CapReached as error:
+                reply = str(error)
             except Exception as error:  # one bad turn must not silence the chat
                 reply = f"That failed: {error}"
             self.send(message.chat, reply)
@@ -126,17 +130,23 @@ class Chat:
                 saved.rename(conversations.fresh(self._config.root))
             return "This is a new conversation."
         if command.lower() == "/issue" and rest:
-            return self._file_issue(*self._secrets.redact(rest[0]).partition("\n")[::2])
+            return self._file_issue(*key_shapes.redact(rest[0], self._secrets).partition("\n")[::2])
         return HELP if command.lower() in ("/help", "/issue") else self._turn(message, saved)
 
     def _file_issue(self, title: str, body: str) -> str:
+        root = self._config.root
         with self._lock:
-            notebook = Notebook.on_disk(self._config.root)
+            notebook = Notebook.on_disk(root)
             number = notebook.file_issue(title, body)
             for path, data in notebook.edited().items():
-                if not (self._config.root / path).resolve().is_relative_to(self._config.root):
-                    raise RatchetError(f"{path} is a link out of the workspace.")
-                paths.write_atomically(self._config.root / path, data)
+                if (root / path).resolve() != root / path:
+                    raise RatchetError(f"{path} is a link, or lies behind one.")
+                old = (root / path).read_bytes() if (root / path).exists() else b""
+                if problems := committable.content_problems(path, old, data, self._secrets):
+                    raise RatchetError(" ".join(problems))
+                paths.write_atomically(root / path, data)
+            if problems := committable.problems(root, list(notebook.edited()), self._secrets):
+                return f"Filed as issue #{number}, but no cycle can commit it: {' '.join(problems)}"
         return f"Filed as issue #{number}. The next cycle here commits it."
 
     def _turn(self, message: Incoming, saved: Path) -> str | None:
@@ -151,8 +161,10 @@ class Chat:
         def approve(question: Question) -> Answer:
             return self._ask(message.chat, question)
 
+        tab = allowance.open_tab(self._settings)
         with Session(self._config, tools=self._tools, on_event=hint, approve=approve) as session:
             session.budget.max_cost = self._config.agent.max_cost or self._settings.max_cost_per_message
+            session.budget.meter = tab
             session.open(saved)
             self._sessions.add(session)
             try:

@@ -12,11 +12,17 @@ from pathlib import Path
 
 import msgspec
 
+from ratchet import config
 from ratchet.core import paths
 from ratchet.core.errors import RatchetError
+from ratchet.core.messages import Usage
+from ratchet.core.spending import Charge
+from ratchet.server import allowance
 from ratchet.server.jobs import Job
 
-KEPT_LOGS, GRACE_SECONDS, LONGEST_MINUTES = 100, 10, 24 * 60
+KEPT_LOGS = 100
+GRACE_SECONDS = 10
+LONGEST_MINUTES = 24 * 60
 PROMPT_LIMITS = {"max_cost": 1, "max_steps": 50, "max_minutes": 15}  # a cycle has its own, in ratchet.toml
 
 
@@ -31,6 +37,8 @@ class Ending(msgspec.Struct):
     text: str = ""
     reason: str = ""
     entry: str = ""
+    usage: Usage = Usage()
+    total: Usage = Usage()  # of a reply
 
     @property
     def failed(self) -> bool:
@@ -48,38 +56,52 @@ def folder_of(name: str) -> Path:
 
 
 def command(job: Job) -> list[str]:
-    limits = {name: getattr(job, name) or (None if job.evolve else usual) for name, usual in PROMPT_LIMITS.items()}
-    options = [
-        f"--{name.replace('_', '-')}={value}" for name, value in (limits | {"profile": job.profile}).items() if value
-    ]
-    mode = ["evolve", *["--push"] * job.push] if job.evolve else ["-p", "-", "--sandbox", "--no-session"]
-    return [sys.executable, "-P", "-m", "ratchet", *mode, "--json", *options]  # -P: not the workspace's own ratchet.py
+    words = [sys.executable, "-P", "-m", "ratchet"]  # -P: not the workspace's own ratchet.py
+    options = {name: getattr(job, name) for name in (*PROMPT_LIMITS, "profile") if getattr(job, name)}
+    if job.evolve:
+        words += ["evolve", "--push"] if job.push else ["evolve"]
+    else:
+        words += ["-p", "-", "--sandbox", "--no-session"]
+        options = PROMPT_LIMITS | options
+    return [*words, "--json", *(f"--{name.replace('_', '-')}={value}" for name, value in options.items())]
 
 
 class Run:
     def __init__(self, name: str, job: Job) -> None:
-        self.name, self.job, self.began = name, job, datetime.now(UTC)
+        self.name = name
+        self._reserved: Charge | None = None
         folder = folder_of(name)
-        with (folder / "lock").open("w") as lock, tempfile.TemporaryFile() as prompt:
+        self.log = folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.jsonl"
+        with (folder / "lock").open("w") as lock:
             if not paths.try_lock(lock):  # the child inherits the lock, so it holds across a restart of the server too
                 raise AlreadyRunning(f"The job {name} is running already.")
-            for old in sorted(folder.glob("*.jsonl"))[: 1 - KEPT_LOGS]:
-                old.unlink()
-            self.log = folder / f"{self.began:%Y%m%d-%H%M%S-%f}.jsonl"
-            prompt.write(job.prompt.encode())
-            prompt.seek(0)
-            with self.log.open("wb") as log:
-                self._process = subprocess.Popen(
-                    command(job),
-                    cwd=Path(job.workspace).expanduser(),
-                    stdin=prompt,
-                    stdout=log,
-                    stderr=log,
-                    start_new_session=True,
-                    pass_fds=[lock.fileno()],
-                )
+            if not job.evolve:
+                settings = config.load(Path(job.workspace).expanduser(), profile=job.profile).serve
+                self._reserved = allowance.reserve(settings, job.max_cost or PROMPT_LIMITS["max_cost"])
+                job = msgspec.structs.replace(job, max_cost=self._reserved.spend)
+            try:
+                self._process = self._start(job, lock.fileno())
+            except OSError:
+                self._settle(0)
+                raise
         minutes = job.max_minutes or (LONGEST_MINUTES if job.evolve else PROMPT_LIMITS["max_minutes"])
         self._deadline = time.monotonic() + (minutes + 15) * 60  # the run stops itself first, unless it hangs
+
+    def _start(self, job: Job, lock: int) -> subprocess.Popen[bytes]:
+        for old in sorted(self.log.parent.glob("*.jsonl"))[: 1 - KEPT_LOGS]:
+            old.unlink()
+        with tempfile.TemporaryFile() as prompt, self.log.open("wb") as log:
+            prompt.write(job.prompt.encode())
+            prompt.seek(0)
+            return subprocess.Popen(
+                command(job),
+                cwd=Path(job.workspace).expanduser(),
+                stdin=prompt,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                pass_fds=[lock],
+            )
 
     def ending(self) -> Ending | None:
         """None while it runs."""
@@ -87,14 +109,28 @@ class Run:
             if time.monotonic() < self._deadline:
                 return None
             self.stop()
+        return self._conclude()
+
+    def _conclude(self) -> Ending:
+        result = None
+        spend = 0.0
         with self.log.open("rb") as log:
-            log.seek(max(0, log.seek(0, os.SEEK_END) - 1_000_000))
-            lines = log.read().splitlines()
-        for line in reversed(lines):
-            with suppress(ValueError):
-                if (found := msgspec.json.decode(line, type=Ending)).type == "result":
-                    return found
-        return Ending(status="error", reason=f"It ended with code {self._process.returncode}. See {self.log}.")
+            for line in log:
+                with suppress(ValueError):
+                    event = msgspec.json.decode(line, type=Ending)
+                    spend = max(spend, event.usage.spend, event.total.spend)
+                    if event.type == "result":
+                        result = event
+        if not result:  # nobody knows what it spent last, so its reservation stands
+            self._settle(max(spend, self._reserved.spend if self._reserved else 0))
+            return Ending(status="error", reason=f"It ended with code {self._process.returncode}. See {self.log}.")
+        self._settle(spend)
+        return result
+
+    def _settle(self, spend: float) -> None:
+        if self._reserved:
+            with suppress(RatchetError):  # the reservation stands
+                allowance.ACCOUNT.write(self._reserved.settled(spend))
 
     def ask_to_stop(self) -> None:
         self._process.terminate()
@@ -110,3 +146,4 @@ class Run:
         if self._process.poll() is None:
             os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
+        self._conclude()

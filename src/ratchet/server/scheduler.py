@@ -11,6 +11,7 @@ from ratchet.core.paths import write_atomically
 from ratchet.core.text import read_text
 from ratchet.notebook.markdown import outline
 from ratchet.server import jobs, runs
+from ratchet.server.allowance import CapReached
 from ratchet.server.jobs import Job
 from ratchet.server.runs import Ending, Run
 
@@ -30,7 +31,10 @@ class Scheduler:
     def __init__(
         self, extra: Callable[[], Job | None], log: Callable[[str], None], report: Callable[[str, Ending], None]
     ) -> None:
-        self._heartbeat, self._log, self._report = extra, log, report
+        self._heartbeat = extra
+        self._log = log
+        self._report = report
+        self._capped: set[str] = set()
         self.running: dict[str, Run] = {}
         self._problems: set[str] = set()
 
@@ -56,6 +60,12 @@ class Scheduler:
                 ):
                     self.running[name] = Run(name, job)
                     self._log(f"{name}: started")
+                    self._capped.discard(name)
+            except CapReached as error:
+                _set_mark(name, now)
+                if name not in self._capped:  # said once, not at every time that it is due
+                    self._capped.add(name)
+                    self._report(name, Ending(status="limit", reason=str(error)))
             except runs.AlreadyRunning:
                 _set_mark(name, now)
             except (RatchetError, OSError) as error:

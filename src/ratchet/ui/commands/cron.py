@@ -2,7 +2,7 @@ import argparse
 from datetime import UTC, datetime
 
 from ratchet.core.text import one_line
-from ratchet.server import jobs, runs
+from ratchet.server import allowance, jobs, runs
 from ratchet.ui import flags, output
 
 
@@ -48,6 +48,7 @@ def _list(args: argparse.Namespace) -> bool:
         output.warn(problem)
     if not found and not problems:
         output.say("There are no jobs.")
+    output.say(f"Prompts and chat have spent ${allowance.spent():.2f} this month.")
     return False
 
 
