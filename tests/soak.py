@@ -31,7 +31,7 @@ FAULTS = [
     shell("cp calc.py calc.py.bak"),
     edit("tests/test_calc.py", "half(4) == 2", "True"),
 ]
-KINDS = {"good": 8, "bad": 5, "outage": 2, "hiccup": 1, "kill": 3, "kill when paid": 2, "nothing": 1}
+KINDS = {"kill when paid": 2, "kill": 3, "good": 8, "bad": 5, "outage": 2, "hiccup": 1, "nothing": 1}
 MODEL = "gpt-4o"
 REPLY_TOKENS = 20_000
 REPLY_DOLLARS = 0.2  # for its output alone
@@ -72,6 +72,8 @@ class Soak:
 
     def cycle(self, number):
         (kind,) = self.chance.choices(list(KINDS), list(KINDS.values()))
+        if number < len(KINDS):  # a short soak meets every kind too
+            kind = list(KINDS)[number]
         test = f"def test_{number}():\n    import m{number}\n"
         work = write(f"m{number}.py", "") & write(f"tests/test_m{number}.py", test) & shell("setsid sleep 600 &")
         done = finish("feature", title=f"Add m{number}")

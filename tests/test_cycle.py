@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from ratchet.core.budget import Budget
 from ratchet.notebook import records
 
 from support.model import Fail, Say, edit, finish, shell, use, write
@@ -157,6 +158,12 @@ def test_three_paid_errors_pause_it_until_a_person_acts(project):
         project.evolve(MEND, Fail(500), flags=PRICED)
     assert "Paused" in project.evolve(GOOD).reason and not project.model.seen and len(project.records) == 3
     assert project.evolve(GOOD, flags=["--resume"]).outcome == "landed"
+
+
+@pytest.mark.slow
+def test_a_reply_counts_though_it_was_charged_nothing(project, monkeypatch):
+    monkeypatch.setattr(Budget, "charge", lambda self, usage: None)
+    assert project.evolve(GOOD).outcome == "landed"
 
 
 def test_a_refused_key_is_an_error_that_leaves_no_record(project):

@@ -1,4 +1,4 @@
-"""The workflow's two jobs, from shallow clones of a bare remote, with a stand-in for GitHub."""
+"""The workflow's jobs, from shallow clones of a bare remote, with a stand-in for GitHub."""
 
 import itertools
 import json

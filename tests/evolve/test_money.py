@@ -121,6 +121,9 @@ def test_refused_pushes_stop_the_spending_of_fresh_runners(project, refused, pai
         assert project.evolve(COSTLY, flags=["--push"], at=fresh_runner(project)).outcome == "error"
         requests += project.model.seen
     assert len(requests) == paid
+    assert project.cli("reserve", at=fresh_runner(project)).code == 1
+    project.env["GITHUB_EVENT_NAME"] = "workflow_dispatch"
+    assert project.cli("reserve", at=fresh_runner(project)).code == (0 if paid else 1)
 
 
 class Workflow:

@@ -20,6 +20,7 @@ def test_a_branch_is_pushed_only_under_its_own_name(project):
     assert (chosen.name, chosen.ref) == ("fork", "refs/heads/x")
 
 
+@pytest.mark.slow
 def test_of_two_clones_that_reserve_at_once_the_second_sees_the_first(project):
     project.add_remote()
 

@@ -25,12 +25,21 @@ def run_detached(git: Git, steps: Sequence[Sequence[str]], lock: int | None) -> 
         start_new_session=True,
         pass_fds=[lock] if lock else [],
     ) as process:
-        while True:
-            with suppress(KeyboardInterrupt):  # the run is a moment from its end, and a failure must be undone
-                said, _ = process.communicate()
-                break
+        said, interrupted = _outlast_signals(process)
     if process.returncode:
         raise GitError(one_line(said.decode(errors="replace"), 500) or "git refused to fast-forward.")
+    if interrupted:
+        raise KeyboardInterrupt
+
+
+def _outlast_signals(process: subprocess.Popen[bytes]) -> tuple[bytes, bool]:
+    """Its output, and whether a signal came. It ends in a moment, and a failure must still be undone."""
+    interrupted = False
+    while True:
+        try:
+            return process.communicate()[0], interrupted
+        except KeyboardInterrupt:
+            interrupted = True
 
 
 @contextmanager

@@ -25,13 +25,17 @@ from ratchet.safety.secrets import Secrets
 from ratchet.safety.store import Snapshot, Store
 
 
-def reserve(config: Config) -> Charge:
+def reserve(config: Config, resume: bool) -> Charge:
     """Set aside one cycle's money on the remote. It comes to nothing if the cycle is sure to idle."""
     repository = Repository(config.root)
 
     def allowance() -> float:
         ledger = Ledger.at(repository, repository.tip())
-        return 0 if ledger.reason_to_idle(config.evolve) else ledger.allowance(config.evolve)
+        if ledger.reason_to_idle(config.evolve):
+            return 0
+        if not resume and (reason := ledger.reason_to_pause()):  # the cycle's job may not see all that this one does
+            raise RatchetError(reason)
+        return ledger.allowance(config.evolve)
 
     repository.remote.fetch()
     return reservations.reserve(repository, Charge(), allowance)

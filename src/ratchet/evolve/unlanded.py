@@ -24,7 +24,7 @@ class Unlanded:
     def __init__(self, repository: Repository) -> None:
         name = f"unlanded-{fingerprint('branch', repository.branch)}.json"
         home = paths.home() / "projects" / paths.project_key(repository.root)
-        self._places = [repository.common / f"ratchet-{name}", home / name]  # one of the two disks may have room
+        self._places = [home / name, repository.common / f"ratchet-{name}"]  # one of the two disks may have room
         self._data: bytes | None = None
 
     @property

@@ -7,11 +7,14 @@ from ratchet.ui import flags, output
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
+    about = "reserve although the cycles are paused (the default in a workflow that was started by hand)"
+    by_hand = os.environ.get("GITHUB_EVENT_NAME") == "workflow_dispatch"
+    parser.add_argument("--resume", action="store_true", default=by_hand, help=about)
     flags.project(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    ticket = handover.ticket(reserve(flags.configuration(args, in_repository=True)))
+    ticket = handover.ticket(reserve(flags.configuration(args, in_repository=True), args.resume))
     output.say(ticket)
     if outputs := os.environ.get("GITHUB_OUTPUT"):
         with open(outputs, "a", encoding="utf-8") as file:
