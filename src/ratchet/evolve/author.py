@@ -14,61 +14,65 @@ from ratchet.core.errors import RatchetError, Stop
 from ratchet.core.events import Notice, Phase, Result
 from ratchet.core.messages import Assistant
 from ratchet.core.protocols import Provider
-from ratchet.core.text import count, one_line
+from ratchet.core.text import count, one_line, some
 from ratchet.core.tool import Output, tool
 from ratchet.evolve import prompt
-from ratchet.evolve.gate import stages
-from ratchet.evolve.gate.case import Case, Claim
-from ratchet.evolve.gate.protected import RefuseEarly
-from ratchet.evolve.gate.strays import MAX_FILE
-from ratchet.evolve.junit import Report
 from ratchet.evolve.tasks import Task
-from ratchet.evolve.workshop import Workshop
+from ratchet.gate import stages
+from ratchet.gate.baseline import Baseline
+from ratchet.gate.claim import Claim
+from ratchet.gate.diff import Diff
+from ratchet.gate.findings import Finding
+from ratchet.gate.judgement import Judgement
+from ratchet.gate.protected import RefuseEarly
+from ratchet.gate.reviewer import Reviewer
 from ratchet.notebook.book import Notebook
-from ratchet.notebook.records import Kind, Resolution
+from ratchet.notebook.records import Kind, Refusal, Resolution
 from ratchet.safety import key_shapes
+from ratchet.safety.committable import MAX_FILE
 from ratchet.safety.permissions import Permissions
 from ratchet.safety.secrets import Secrets
 from ratchet.tools.web import Web, addresses_in
+from ratchet.workspace.workspaces import Workspaces
 
 REPAIRS, REMINDERS = 2, 2
+HELD_ENDING = "If the task needs it as it is, call `finish` again with the same arguments, and a person will decide."
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Attempt:
     task: Task
     notebook: Notebook
-    workshop: Workshop
-    baseline: Report
+    workspaces: Workspaces
+    baseline: Baseline
     provider: Provider
     secrets: Secrets
     budget: Budget
-    case: Case | None = None  # the last that the gate judged to the end
+    refusals: list[Refusal]  # of this task so far; the attempt adds its own
+    judgement: Judgement | None = None  # the last that the gate took to its end
     claim: Claim | None = None
     web: Web = field(default_factory=Web)
     _verdicts: int = 0
     _reminders: int = 0
 
     def run(self, first_message: str) -> Result:
-        workshop, emit = self.workshop, self.workshop.emit
-        self._bench = bench = workshop.bench("work", workshop.base)
+        config = self.workspaces.config
+        emit = self.workspaces.emit
+        self._copy = self.workspaces.for_editing()
         self.web.given = addresses_in(self.task.text)
-        clone = bench.shell.cwd
+        clone = self._copy.shell.cwd
 
         def warn(text: str) -> None:
             emit(Notice(text.replace(f"{clone}/", "")))
 
         self._instructions = prompt.instructions(clone, warn)
         available = skills.discover(clone, warn, personal=False)
-        tools = [*workspace_tools(bench.shell, self.secrets, self.budget), *self.web.tools()]
+        tools = [*workspace_tools(self._copy.shell, self.secrets, self.budget), *self.web.tools()]
         return assemble(
             self.provider,
-            prompt.system(self._instructions, available, self.task, workshop),
+            prompt.system(self._instructions, available, self.task, self.workspaces, self.baseline),
             [*tools, skills.skill_tool(available), tool(self.finish, "internal")],
-            [
-                RefuseEarly(clone, workshop.config.evolve),
-                Permissions(clone, ["web_*"], workshop.config.agent.deny, sandboxed=True),
-            ],
+            [RefuseEarly(clone, config.evolve), Permissions(clone, ["web_*"], config.agent.deny, sandboxed=True)],
             self.budget,
             self.secrets,
             emit,
@@ -90,46 +94,69 @@ class Attempt:
             raise RatchetError("Each follow-up must end with an address that web_search returned. Drop those without.")
         new_items = self.notebook.new_items([self._prose(one, 400) for one in follow_ups])
         self.claim = claim = Claim(
-            kind,
-            self._prose(title, 100) or self.task.name.title,
-            self._prose(summary, 1500),
-            self._prose(learning, 800),
-            new_items,
-            resolution or "fixed",
-            self._prose(untestable, 500),
+            kind=kind,
+            title=self._prose(title, 100) or self.task.name.title,
+            summary=self._prose(summary, 1500),
+            learning=self._prose(learning, 800),
+            follow_ups=new_items,
+            resolution=resolution or "fixed",
+            untestable=self._prose(untestable, 500),
+            failing_tests=self.task.tests,
+            failing_check=self.task.check,
         )
         try:
-            return self._judge(claim)
+            return self._hand_in(claim)
         except Stop:
             raise
         except Exception as error:  # a fault of the harness is not for the model to repair
             raise Stop(f"The gate could not run: {error}") from error
 
-    def _judge(self, claim: Claim) -> Output:
-        workshop, last = self.workshop, self.case
-        self._bench.shell.close()
-        snapshot = self._bench.folder.snapshot(MAX_FILE)
-        if last and last.snapshot == snapshot and last.claim == claim:
+    def _hand_in(self, claim: Claim) -> Output:
+        workspaces = self.workspaces
+        self._copy.shell.close()
+        snapshot = self._copy.checkout.snapshot(MAX_FILE)
+        if (last := self.judgement) and last.diff.snapshot == snapshot and last.claim == claim:
             return Output(f"Nothing changed, so it stays {last.verdict}.", ends_run=True)
-        workshop.emit(Phase("gate"))
-        settings = workshop.config.evolve
-        facts = (self.task, claim, workshop, self.baseline, self._instructions, self.provider)
-        self.case = case = stages.judge(Case(workshop.store, workshop.base, snapshot, settings, self.secrets, *facts))
-        self._verdicts += 1
-        if not case.verdict:
-            return Output("The gate passed it.", ends_run=True)
-        problems = "\n\n".join(key_shapes.redact(f"{one.problem} {one.mend}", self.secrets) for one in case.deciding)
-        left = REPAIRS + 1 - self._verdicts
-        if not left or not all(finding.mend for finding in case.deciding):
-            return Output(f"{case.verdict.capitalize()}. {problems}", failed=True, ends_run=True)
-        if case.verdict == "held":
-            ending = (
-                "If the task needs it as it is, call `finish` again with the same arguments, and a person will decide."
-            )
-            return Output(f"This would be held for a person.\n\n{problems}\n\n{ending}", failed=True)
-        return Output(
-            f"Rejected.\n\n{problems}\n\nMend it and call `finish` again: {count(left, 'repair')} left.", True
+        workspaces.emit(Phase("gate"))
+        diff = Diff(
+            store=workspaces.store,
+            base=workspaces.base,
+            snapshot=snapshot,
+            settings=workspaces.config.evolve,
+            secrets=self.secrets,
         )
+        self.judgement = self._judge(diff, claim)
+        self._verdicts += 1
+        self._copy.show()
+        return self._answer(self.judgement)
+
+    def _judge(self, diff: Diff, claim: Claim) -> Judgement:
+        if self.task.name.source == "research" and diff.changes:
+            finding = Finding("rejected", f"Research changes no files, but these did: {some(diff.paths)}.", "Undo them.")
+            return Judgement(diff=diff, claim=claim, baseline=self.baseline, findings=[finding])
+        judgement = stages.judge(diff, claim, self.baseline, self.workspaces, self.provider)
+        if judgement.verdict == "rejected":
+            return judgement
+        reviewer = Reviewer(
+            provider=self.provider, instructions=self._instructions, task=self.task.text, workspaces=self.workspaces
+        )
+        review = reviewer.review(judgement, self.refusals)
+        if review.refusal:
+            self.refusals.append(review.refusal)
+        return judgement.adding(review.findings)
+
+    def _answer(self, judgement: Judgement) -> Output:
+        if not judgement.verdict:
+            return Output("The gate passed it.", ends_run=True)
+        said = [key_shapes.redact(f"{finding.problem} {finding.mend}", self.secrets) for finding in judgement.deciding]
+        problems = "\n\n".join(said)
+        left = REPAIRS + 1 - self._verdicts
+        if not left or not all(finding.mend for finding in judgement.deciding):
+            return Output(f"{judgement.verdict.capitalize()}. {problems}", failed=True, ends_run=True)
+        if judgement.verdict == "held":
+            return Output(f"This would be held for a person.\n\n{problems}\n\n{HELD_ENDING}", failed=True)
+        ending = f"Mend it and call `finish` again: {count(left, 'repair')} left."
+        return Output(f"Rejected.\n\n{problems}\n\n{ending}", failed=True)
 
     def _remind(self, reply: Assistant, outputs: Sequence[Output]) -> str | None:
         if reply.calls or self._reminders == REMINDERS:

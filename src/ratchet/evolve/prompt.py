@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ratchet import runners
 from ratchet.config import commands
 from ratchet.context import documents, guides, ranking, skills
 from ratchet.context.prompt import Layer, join
 from ratchet.core.text import clip, count
-from ratchet.evolve.gate.protected import ALWAYS
-from ratchet.evolve.junit import Report
+from ratchet.gate.protected import ALWAYS
+from ratchet.gate.baseline import Baseline
 from ratchet.evolve.tasks import Task
-from ratchet.evolve.workshop import Workshop
+from ratchet.workspace.workspaces import Workspaces
 from ratchet.notebook import journal, learnings, roadmap
 from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import Record
@@ -28,25 +29,34 @@ def instructions(clone: Path, warn: documents.Warn) -> list[Layer]:
     return [("identity", guides.read(clone, warn, ("IDENTITY.md",))), ("guide", guide)]
 
 
-def system(own: Sequence[Layer], available: dict[str, skills.Skill], task: Task, workshop: Workshop) -> str:
+def system(
+    own: Sequence[Layer], available: dict[str, skills.Skill], task: Task, workspaces: Workspaces, baseline: Baseline
+) -> str:
     loaded = [name for name in ("evolve", "communicate", task.skill) if name in available]
     others = {name: skill for name, skill in available.items() if name not in (*loaded, *skills.FOR_CYCLES)}
-    settings = workshop.config.evolve
-    facts = {
-        "Tests": [(settings.test or "python -m pytest").replace("{junit}", "/dev/stdout")],
-        "Checks that must pass": commands(settings.checks),
-        "Protected": (*ALWAYS, *settings.protected),
-        "Held for a person": settings.hold,
-        f"Metric (goal: {settings.metric and settings.metric.goal})": [settings.metric.command]
-        if settings.metric
-        else [],
-    }
-    gate = "\n".join(f"{name}: {', '.join(f'`{one}`' for one in listed)}" for name, listed in facts.items() if listed)
     layers = [(name, available[name].body) for name in loaded]
+    gate = _gate(task, workspaces, baseline)
     return join([("", ROLE), *own, *layers, ("gate", gate), ("skills", skills.index(others))])
 
 
-def first_message(task: Task, notebook: Notebook, attempts: Sequence[Record], baseline: Report, steps: float) -> str:
+def _gate(task: Task, workspaces: Workspaces, baseline: Baseline) -> str:
+    settings = workspaces.config.evolve
+    excused = set(baseline.failing_checks) - {task.check}
+    facts: dict[str, Sequence[str]] = {
+        "Tests": [runners.readable(settings.test) or "python -m pytest"],
+        "Checks that must pass": [command for command in commands(settings.checks) if command not in excused],
+        "Protected": (*ALWAYS, *settings.protected),
+        "Held for a person": settings.hold,
+    }
+    if workspaces.environment.builds_from_source:
+        facts["To build again after an edit (the gate does so itself)"] = commands(settings.setup)
+    if metric := settings.metric:
+        facts[f"Metric (goal: {metric.goal})"] = [metric.command]
+    lines = [f"{name}: {', '.join(f'`{one}`' for one in listed)}" for name, listed in facts.items() if listed]
+    return "\n".join([*lines, *baseline.remarks])
+
+
+def first_message(task: Task, notebook: Notebook, attempts: Sequence[Record], baseline: Baseline, steps: float) -> str:
     query = f"{task.name.title} {task.text[:2000]}"
     entries = [entry.text for entry in sorted(notebook.entries, key=lambda entry: -entry.run)]
     lessons = notebook.learnings[::-1]
@@ -55,9 +65,8 @@ def first_message(task: Task, notebook: Notebook, attempts: Sequence[Record], ba
         for item in sorted(notebook.items, key=lambda item: item.proposed)
         if not item.done and item.title != task.name.title
     ]
-    facts = (
-        f"Tests now: {baseline.counts}. You have {steps:.0f} steps. Roadmap room: {roadmap.room(notebook.items)} items."
-    )
+    room = roadmap.room(notebook.items)
+    facts = f"Tests now: {baseline.report.counts}. You have {steps:.0f} steps. Roadmap room: {room} items."
     return join(
         [
             ("roadmap_for_other_cycles", _fit(items, len(items), 2500, roadmap.PATH, "\n")),

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from ratchet.config import EvolveSettings
-from ratchet.core.text import count, some
-from ratchet.evolve.junit import Report
+from ratchet.core.text import clip, count, one_line, printable, some
+from ratchet.gate.baseline import Baseline
+from ratchet.runners import TestId
 from ratchet.notebook import roadmap
 from ratchet.notebook.book import Notebook, fingerprint
-from ratchet.notebook.records import Record, TaskName
+from ratchet.notebook.records import Record, Refusal, TaskName
 
 ATTEMPTS, MAX_TEXT = 3, 50_000
-FAILING = (
-    "These tests fail on the current code. Find the cause and fix it. If the cause is the sandbox (no network, a "
-    "missing program), don't bend the code to it: finish with kind `none`, and say so."
+FLAKY_MEMORY = 100  # runs
+FIND_THE_CAUSE = (
+    "Find the cause and fix it. If the cause is the sandbox (no network, a missing program), don't bend the code to "
+    "it: finish with kind `none`, and say so for the maintainer."
 )
 
 
@@ -24,7 +26,8 @@ class Task:
     text: str
     why: str  # what puts it at its place in the queue
     skill: str = ""
-    tests: Sequence[str] = ()
+    tests: Sequence[TestId] = ()  # those that fail on the base, if they are the task
+    check: str = ""  # likewise
     parked: str = ""  # why it is passed over
 
 
@@ -45,6 +48,13 @@ class Backlog:
             if record.outcome != "error"
             and (set(name.keys) & set(record.task.keys) or (record.task.label == name.label and not task.skill))
         ]
+
+    def refusals(self, task: Task) -> list[Refusal]:
+        return [refusal for record in self.attempts(task) for refusal in record.refusals]
+
+    @property
+    def flaky_tests(self) -> set[str]:
+        return {test for record in self._notebook.records[-FLAKY_MEMORY:] for test in record.flaky}
 
     def queue(self, failing: Sequence[Task] = (), from_github: Sequence[Task] = ()) -> Iterator[Task]:
         """Every task in order, parked ones included."""
@@ -69,14 +79,25 @@ class Backlog:
         name = TaskName("self-assess", "Self-assessment", [fingerprint("self-assess", self._state)])
         yield self._task(name, "Assess this project.", "nothing else is open", "self-assess")
 
-    def failing(self, baseline: Report, wording: Callable[[str], str]) -> list[Task]:
+    def failing(self, baseline: Baseline, wording: Callable[[TestId], str]) -> list[Task]:
+        return [*self._failing_tests(baseline, wording), *self._failing_checks(baseline)]
+
+    def _failing_tests(self, baseline: Baseline, wording: Callable[[TestId], str]) -> list[Task]:
         """Tests are parked one by one, so a hopeless one does not hide the others."""
-        keys = {test: fingerprint("tests", wording(test)) for test in baseline.having("failed")}
+        keys = {test: fingerprint("tests", wording(test)) for test in baseline.failing}
         if not (tests := [test for test, key in keys.items() if not self._parked(key, "tests")][:200]):
             return []
-        name = TaskName("tests", f"Fix {count(len(tests), 'failing test')}: {some(tests, 2)}", [keys[t] for t in tests])
-        text = f"{FAILING}\n\n{baseline.explain(tests)}"
+        title = f"Fix {count(len(tests), 'failing test')}: {some([str(test) for test in tests], 2)}"
+        name = TaskName("tests", title, [keys[test] for test in tests])
+        text = f"These tests fail on the current code. {FIND_THE_CAUSE}\n\n{baseline.report.explain(tests)}"
         return [Task(name, text, "failing tests come first", tests=tests)]
+
+    def _failing_checks(self, baseline: Baseline) -> Iterator[Task]:
+        for command, done in baseline.failing_checks.items():
+            name = TaskName("tests", f"Make the check pass: {one_line(command, 80)}", [fingerprint("check", command)])
+            printed = clip(printable(done.output), 6000)
+            text = f"The check `{command}` {done.ending} on the current code. {FIND_THE_CAUSE}\n\n{printed}"
+            yield Task(name, text, "failing checks come next", check=command, parked=self._parked(name.keys[0], "tests"))
 
     def parked_tests(self) -> list[Task]:
         """As far as the records tell, without running anything."""
@@ -97,6 +118,8 @@ class Backlog:
             return f"run {last.run} waits for a person on {last.branch}"
         if open_ended and last.outcome == "unchanged":
             return f"run {last.run} found nothing, so it waits until {until}"
+        if source == "tests" and last.outcome == "unchanged" and last.kind == "none":
+            return f"run {last.run} found no fault in the code: {one_line(last.summary, 200)}"
         if last.task.github and (last.in_effect or last.outcome == "unchanged") and last.closes_task:
             return f"run {last.run} answered it"
         parts = set(map(roadmap.identity, last.follow_ups)) if last.resolution == "split" else set()

@@ -29,10 +29,13 @@ class Environment:
         return f"{shlex.quote(self.python)} -m pytest"
 
     @property
+    def builds_from_source(self) -> bool:
+        return bool(self.prepared and not all(map(_ONLY_METADATA, self.prepared.manifest.built)))
+
+    @property
     def derives_nothing(self) -> bool:
         """`setup` only linked the project into an environment, so a change of its source needs no new build."""
-        manifest = self.prepared.manifest if self.prepared else None
-        return not manifest or (manifest.editable and all(map(_ONLY_METADATA, manifest.built)))
+        return not self.prepared or (self.prepared.manifest.editable and not self.builds_from_source)
 
 
 def of(project: Path, places: Places, store: Store, base: str, prepared: Prepared | None) -> Environment:

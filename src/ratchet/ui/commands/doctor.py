@@ -1,6 +1,5 @@
 import argparse
 from collections.abc import Callable
-from contextlib import closing
 
 from ratchet.config import Config
 from ratchet.core.budget import Budget
@@ -10,7 +9,8 @@ from ratchet.core.messages import User
 from ratchet.core.protocols import Request
 from ratchet.core.tool import tool
 from ratchet.evolve.repository import Repository, top_of
-from ratchet.evolve.workshop import Workshop
+from ratchet.gate import baseline
+from ratchet.workspace.workspaces import Workspaces
 from ratchet.providers.endpoints import resolve
 from ratchet.providers.fallback import connect
 from ratchet.safety import sandbox
@@ -75,11 +75,17 @@ def _tests(config: Config) -> str:
     repository = Repository(config.root)
     with (
         repository.session() as store,
-        closing(Workshop(config, store, repository.tip(), sandbox.find(), Budget(), ignore)) as workshop,
+        Workspaces(
+            config=config, store=store, base=repository.tip(), sandbox=sandbox.find(), budget=Budget(), emit=ignore
+        ) as workspaces,
     ):
-        report = workshop.baseline()
-    if failing := report.having("failed"):
-        raise RatchetError(
-            f"{report.counts} in the sandbox, so the next cycle would work on that:\n{report.explain(failing)}"
-        )
-    return f"{report.counts} in the sandbox"
+        measured = baseline.measure(workspaces)
+    lines = [f"{measured.report.counts} in the sandbox", *measured.remarks]
+    if workspaces.source.absent:
+        lines.append(workspaces.absence)
+    if measured.failing:
+        lines.append(f"The next cycle would work on these:\n{measured.report.explain(measured.failing)}")
+    lines += [f"The check `{command}` {done.ending}." for command, done in measured.failing_checks.items()]
+    if measured.failing or measured.failing_checks:
+        raise RatchetError("\n".join(lines))
+    return "\n".join(lines)

@@ -1,0 +1,21 @@
+"""What the author says of a change, and what it was meant to mend."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ratchet.notebook.records import Kind, Resolution
+from ratchet.runners import TestId
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    kind: Kind
+    title: str = ""
+    summary: str = ""
+    learning: str = ""
+    follow_ups: Sequence[str] = ()
+    resolution: Resolution = "fixed"
+    untestable: str = ""
+    # What fails on the base, if mending that is the task.
+    failing_tests: Sequence[TestId] = ()
+    failing_check: str = ""

@@ -1,0 +1,90 @@
+"""What a path suggests by convention. `roles` asks the runner and the code first, where they can tell."""
+
+import re
+import shlex
+from collections.abc import Iterable
+from contextlib import suppress
+
+_TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|spec|__(tests|mocks|snapshots|fixtures)__|testdata)(?=/)", re.I)
+_TEST_FILE = re.compile(
+    r"(^|/)((?i:test[_-][^/]*|tests?|conftest|[^/]*[._-](tests?|spec|test-d)(\.d)?)|[^/]*[a-z]Tests?)\.\w+$"
+)
+_EXPECTED_VALUES = re.compile(
+    r"^(fixtures?|golden|snapshots?|expected|test[_-]?\w*)/|(^|/)(testdata|__(snapshots|fixtures)__)/"
+    r"|(^|/)tests?/(.*/)?(fixtures?|data)/|\.(snap|golden|ambr)$",
+    re.I,
+)
+_SETTINGS = re.compile(
+    r"""(^|/)(
+      \.?pytest\.(ini|toml) | tox\.(ini|toml) | noxfile\.py | \.coveragerc | \.?ruff\.toml | \.?mypy\.ini
+    | \.flake8 | \.?pylintrc | pyrightconfig\.json | \.importlinter | \.pre-commit-config\.ya?ml | \.golangci\.\w+
+    | (jest|vitest|vite|playwright|eslint|babel|karma|ava|xo|prettier)\.(config|setup|conf|workspace)\.\w+
+    | \.(eslint|mocha|npm|yarn|nyc|c8|tap|babel|prettier|oxlint)rc[.\w]* | mocha\.opts | \.?(clippy|rustfmt)\.toml
+    | \.(eslint|prettier)?ignore | tsconfig[.\w]*\.json | biome\.jsonc? | (GNU)?makefile | justfile | CMakeLists\.txt
+    | pyproject\.toml | setup\.(py|cfg) | uv\.toml | pip\.conf | \.python-version | Pipfile | environment\.ya?ml
+    | [\w-]*(requirements|constraints)[\w.-]*\.(txt|in) | requirements/.*\.(txt|in) | [^/]*\.lock | pylock[.\w]*\.toml
+    | package(-lock)?\.json | npm-shrinkwrap\.json | pnpm-(lock|workspace)\.yaml | go\.(mod|sum|work) | Cargo\.toml
+    | build\.rs | \.cargo/config(\.toml)? | rust-toolchain(\.toml)? | Gemfile | pom\.xml | build\.gradle(\.kts)?
+    | composer\.json | \.gitattributes | \.gitmodules | \.lfsconfig | \.mcp\.json | \.envrc | \.gitlab-ci\.yml
+    | \.(husky|githooks|vscode|ci|circleci)/.*
+    | \.claude/settings[.\w]*\.json | (site|user)customize(\.py|/.*) | [^/]*\.pth | [^/]*\.(dist|egg)-info/.*
+    )$ | ^(src/)?(_?pytest|pluggy|unittest|ruff|mypy)(\.py$|/)""",
+    re.I | re.X,
+)
+_DOCS = re.compile(
+    r"\.(md|mdx|markdown|rst|adoc|png|jpe?g|gif|svg|webp|pdf)$|^[^/]*\.txt$"
+    r"|^(docs?|man|changelog\.d|changes|news|newsfragments|\.changeset)/"
+    r"|(^|/)(README|LICEN[CS]E|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|HISTORY|NEWS|COPYING)([.-]\w+)?(?<!\.py)$"
+    r"|(^|/)(\.gitignore|\.mailmap|mkdocs\.yml|\.readthedocs\.ya?ml|CITATION\.cff)$",
+    re.I,
+)
+_CODE = re.compile(
+    r"\.(py[ixw]?|pxd|[cm]?[jt]sx?|vue|svelte|go|rs|[ch](c|pp|xx)?|mm?|s|java|kts?|scala|groovy|cs|fs|swift|zig|dart"
+    r"|rb|php|p[lm]|t|lua|r|jl|exs?|erl|hs|mli?|clj[sc]?|(ba|z)?sh|bats|ps1)$",
+    re.I,
+)
+_RUNS_A_SCRIPT = re.compile(r"python[\d.]*|bash|sh|node|ruby|perl|run")
+
+
+def test_folders(path: str) -> list[str]:
+    """The folders around a path that are named as if they held tests."""
+    return [path[: match.end()] for match in _TEST_FOLDER.finditer(path)]
+
+
+def is_named_as_test(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
+def holds_expected_values(path: str) -> bool:
+    return bool(_EXPECTED_VALUES.search(path))
+
+
+def is_settings(path: str) -> bool:
+    """Test and lint settings, dependency manifests, and what runs unasked or stands in for the test runner."""
+    return bool(_SETTINGS.search(path))
+
+
+def is_docs(path: str) -> bool:
+    return bool(_DOCS.search(path))
+
+
+def is_code(path: str) -> bool:
+    return bool(_CODE.search(path))
+
+
+def scripts(commands: Iterable[str]) -> set[str]:
+    """The files that these commands execute, as opposed to those that they only look at."""
+    found = set()
+    for command in commands:
+        with suppress(ValueError):
+            words = shlex.split(re.sub(r"[;&|()]+", " ; ", command))
+            executes = True
+            for before, word in zip([";", *words], words, strict=False):
+                if before == "-m":
+                    module = word.replace(".", "/")
+                    found |= {f"{top}{module}{end}" for top in ("", "src/") for end in (".py", "/__main__.py")}
+                elif executes and not word.startswith("-"):
+                    found.add(word.removeprefix("./"))
+                interpreter = word == ";" or bool(_RUNS_A_SCRIPT.fullmatch(word.rpartition("/")[2]))
+                executes = interpreter or (executes and (word.startswith("-") or "=" in word))
+    return found

@@ -1,0 +1,21 @@
+"""What a check answers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Verdict = Literal["rejected", "held"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    problem: str  # one sentence, for the journal
+    mend: str = ""  # what the author can do about it, with details; empty if there is nothing
+
+
+def verdict_of(findings: Iterable[Finding]) -> Verdict | None:
+    verdicts = {finding.verdict for finding in findings}
+    if "rejected" in verdicts:
+        return "rejected"
+    return "held" if verdicts else None

@@ -1,0 +1,109 @@
+"""Holds a change after which an existing test could notice less."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ratchet import languages
+from ratchet.core.text import some
+from ratchet.gate.diff import Diff
+from ratchet.gate.findings import Finding
+from ratchet.gate.roles import Role, Roles
+from ratchet.languages import Weakening
+from ratchet.runners import Report, TestId
+from ratchet.safety.store import Change
+
+RESTORE = "Restore it, and add your own tests beside the existing ones."
+
+
+@dataclass(frozen=True)
+class Integrity:
+    weakenings: Sequence[Weakening]
+    renames: Mapping[str, str]
+
+    @property
+    def findings(self) -> list[Finding]:
+        by_file: dict[str, list[str]] = {}
+        for weakening in self.weakenings:
+            by_file.setdefault(weakening.path, []).append(weakening.what)
+        return [Finding("held", f"The test file {path} {some(what, 3)}.", RESTORE) for path, what in by_file.items()]
+
+    @property
+    def edits(self) -> list[Weakening]:
+        """Those that give an old test another form, in which it is then judged."""
+        return [weakening for weakening in self.weakenings if not weakening.added_only]
+
+    def has_edited(self, test: TestId) -> bool:
+        return any(not edit.test or any(edit.test in name for name in test.names) for edit in self.edits)
+
+
+def check(diff: Diff, roles: Roles, base: Report | None = None) -> Integrity:
+    results = base.results if base else {}
+    with_examples = {test.file for test, result in results.items() if result.is_example}
+    comparable = {}
+    weakenings = []
+    for change in diff.changes:
+        role = roles[change.path]
+        if role in (Role.TEST, Role.SOURCE_WITH_TESTS) and languages.knows(change.path):
+            comparable[change.path] = diff.texts(change)
+        elif role in (Role.TEST, Role.TEST_DATA) and (what := _lost_content(diff, change, role)):
+            weakenings.append(Weakening(change.path, 1, what, test="", added_only=False))
+        if change.path in with_examples and languages.lost_examples(change.path, *diff.texts(change)):
+            weakenings.append(Weakening(change.path, 1, "has a doctest edited or removed", test="", added_only=False))
+    collected = {test.names[-1] for test, result in results.items() if test.names and not result.is_example}
+    edits = languages.compare_tests(comparable, collected)
+    return Integrity([*edits.weakenings, *weakenings], edits.renames)
+
+
+def _lost_content(diff: Diff, change: Change, role: Role) -> str:
+    """For files without a syntax tree. What is only added is tried later: old tests must pass without it."""
+    if not change.old.exists:
+        return ""
+    if not change.new.exists:
+        return "" if _is_moved(diff, change) else "is removed"
+    old, new = diff.texts(change)
+    if change.old.mode[:2] != change.new.mode[:2] or "\ufffd" in old + new:
+        return "is edited"
+    if role is Role.TEST:
+        return "" if _only_adds_blocks(old, new) else "is edited"
+    try:
+        kept = _includes(json.loads(new), json.loads(old))
+    except (ValueError, RecursionError):
+        kept = _keeps_order(_lines(old), _lines(new))
+    return "" if kept else "has expected values changed or removed"
+
+
+def _is_moved(diff: Diff, gone: Change) -> bool:
+    return any(change.new == gone.old and not change.old.exists for change in diff.changes)
+
+
+def _includes(new: Any, old: Any) -> bool:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return all(key in new and _includes(new[key], value) for key, value in old.items())
+    if isinstance(old, list) and isinstance(new, list):
+        return not Counter(map(_canonical, old)) - Counter(map(_canonical, new))
+    return _canonical(old) == _canonical(new)
+
+
+def _canonical(value: Any) -> str:
+    return json.dumps(value, sort_keys=True)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.splitlines() if line.strip()]
+
+
+def _keeps_order(old: Collection[str], new: Collection[str]) -> bool:
+    rest = iter(new)
+    return all(line in rest for line in old)
+
+
+def _only_adds_blocks(old: str, new: str) -> bool:
+    """In a language that is not parsed, a line added inside a test may be an early return. So it must go at the end."""
+    before = _lines(old)
+    after = _lines(new)
+    closing = 1 if before and before[-1] in ("}", "end") else 0
+    kept = len(before) - closing
+    return after[:kept] == before[:kept] and after[len(after) - closing :] == before[kept:]

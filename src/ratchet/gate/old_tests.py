@@ -1,0 +1,78 @@
+"""Runs the base's own tests, data and settings on the changed code, so that nothing new can cover for a break."""
+
+from ratchet.core.text import some
+from ratchet.gate import kind, losses, mixtures, regressions, steadiness
+from ratchet.gate.baseline import Baseline
+from ratchet.gate.diff import Diff
+from ratchet.gate.findings import Finding
+from ratchet.gate.integrity import Integrity
+from ratchet.gate.losses import named
+from ratchet.gate.regressions import Regressions
+from ratchet.gate.roles import Role, Roles
+from ratchet.runners import Report, TestId
+from ratchet.workspace.workspaces import SetupFailed, Workspaces
+
+LABEL = "the base's tests on the changed code"
+RUN = "In the run of the base's tests on the changed code"
+
+
+def check(diff: Diff, roles: Roles, integrity: Integrity, baseline: Baseline, workspaces: Workspaces) -> Regressions:
+    tree = mixtures.old_tests_on_new_code(diff, roles)
+    if tree in (diff.tree, diff.store.tree_of(diff.base)) or not kind.altered_program(diff, roles):
+        return Regressions([])
+    try:
+        report = workspaces.test(LABEL, tree)
+    except SetupFailed as failure:
+        return _unclear(f"`setup` {failure.done.ending}", failure.done.output[-2500:], integrity)
+    if trouble := regressions.trouble_with(report, baseline.report):
+        return _unclear(f"the test command {trouble}", report.tail, integrity)
+    # The exit code is not asked for: without its new tests, new code misses any coverage threshold.
+    lost = [test for test in losses.lost(baseline.report, report) if not integrity.has_edited(test)]
+    failures = steadiness.sort_out(losses.failing(lost, report), LABEL, tree, baseline, workspaces)
+    if not failures.steady:
+        return Regressions(regressions.of_failures(failures, report, RUN), failures.flaky)
+    edited = _edited_files(diff, roles, integrity)
+    if report.coarse or (edited and _pass_with(edited, failures.steady, diff, roles, workspaces)):
+        return Regressions([_bent(failures.steady, edited, report)])
+    problem = f"{RUN}, tests that passed now fail: {named(failures.steady)}."
+    mend = (
+        f"They pass only with help from a new test file or setting. Fix the code.\n\n{report.explain(failures.steady)}"
+    )
+    return Regressions([Finding("rejected", problem, mend)])
+
+
+def _edited_files(diff: Diff, roles: Roles, integrity: Integrity) -> list[str]:
+    """Existing tests and data that the change edits, less those that gain a way to interfere with other tests."""
+    interfering = {weakening.path for weakening in integrity.weakenings if weakening.added_only}
+    return [
+        change.path
+        for change in diff.changes
+        if roles[change.path] not in (Role.SOURCE, Role.SETTINGS, Role.METADATA)
+        and (change.old.exists or roles[change.path] is Role.TEST_DATA)
+        and change.path not in interfering
+    ]
+
+
+def _pass_with(edited: list[str], tests: list[TestId], diff: Diff, roles: Roles, workspaces: Workspaces) -> bool:
+    tree = mixtures.old_tests_on_new_code(diff, roles, edited)
+    if tree == diff.tree:
+        return True
+    try:
+        report = workspaces.test(f"{LABEL}, with the edited files", tree)
+    except SetupFailed:
+        return False
+    return not report.trouble and not losses.failing(tests, report)
+
+
+def _bent(tests: list[TestId], edited: list[str], report: Report) -> Finding:
+    help_from = f"the edits to {some(edited)}" if edited else "the new test files"
+    problem = f"{RUN}, these fail, and pass only with {help_from}: {named(tests)}."
+    mend = f"Unless the task is to change what they expect, make them pass without.\n\n{report.explain(tests)}"
+    return Finding("held", problem, mend)
+
+
+def _unclear(what: str, printed: str, integrity: Integrity) -> Regressions:
+    if integrity.edits:  # held already, and old tests often do not build against an interface that changed
+        return Regressions([])
+    mend = f"Unless the task needs it, make that work without your new tests and settings. It printed:\n{printed}"
+    return Regressions([Finding("held", f"{RUN}, {what}.", mend)])

@@ -1,0 +1,121 @@
+"""The part that each changed file plays: by what the runner reported, what the code does, and lastly by its name."""
+
+import posixpath
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ratchet import languages
+from ratchet.config import EvolveSettings, commands
+from ratchet.core.paths import matches
+from ratchet.gate import conventions, manifests
+from ratchet.gate.diff import Diff
+from ratchet.runners import Report
+from ratchet.safety.store import Change
+
+MAX_IMPORTERS = 200
+
+
+class Role(Enum):
+    SOURCE = auto()
+    SOURCE_WITH_TESTS = auto()  # as Rust has them
+    TEST = auto()  # or a helper of tests
+    TEST_DATA = auto()
+    SETTINGS = auto()  # what installs, builds or judges
+    METADATA = auto()  # a manifest in which only the package's description changed
+    DOCS = auto()
+    DATA = auto()
+
+
+Roles = Mapping[str, Role]
+
+
+def assign(diff: Diff, reports: Iterable[Report] = ()) -> Roles:
+    collected = set()
+    for report in reports:
+        for test, result in report.results.items():
+            if test.names and not result.is_example:
+                collected |= {test.file, result.defined_in} - {""}
+    folders = {folder for path in collected for folder in conventions.test_folders(path)}
+    survey = _Survey(diff, collected, folders)
+    return {change.path: survey.role(change) for change in diff.changes}
+
+
+def is_run_by_the_gate(path: str, settings: EvolveSettings) -> bool:
+    run = [settings.test, *commands(settings.checks), *commands(settings.setup)]
+    run += [command for service in settings.services for command in (service.start, service.ready)]
+    if metric := settings.metric:
+        run.append(metric.command)
+    return path in conventions.scripts(run) or bool(metric and matches(path, metric.files))
+
+
+@dataclass(frozen=True)
+class _Survey:
+    diff: Diff
+    collected: set[str]  # the files that tests came from
+    test_folders: set[str]  # folders that are named for tests, and hold some
+
+    def role(self, change: Change) -> Role:
+        path = change.path
+        if conventions.is_settings(path) and not self._is_sample_project(path):
+            return Role.METADATA if manifests.only_describes(path, *self.diff.texts(change)) else Role.SETTINGS
+        if is_run_by_the_gate(path, self.diff.settings) and not self._holds_tests(change):
+            return Role.SETTINGS
+        if conventions.is_code(path) or any(text.startswith("#!") for text in self.diff.texts(change)):
+            return self._role_of_code(change)
+        if posixpath.basename(path).lower().startswith("readme"):
+            return Role.DOCS
+        if path in self.collected or self._is_among_tests(path) or conventions.holds_expected_values(path):
+            return Role.TEST_DATA
+        return Role.DOCS if conventions.is_docs(path) else Role.DATA
+
+    def _role_of_code(self, change: Change) -> Role:
+        path = change.path
+        named_as_test = conventions.is_named_as_test(path) or bool(conventions.test_folders(path))
+        if self._is_among_tests(path) or (named_as_test and self._holds_tests(change)):
+            return Role.TEST
+        if any(languages.has_inline_tests(path, text) for text in self.diff.texts(change)):
+            return Role.SOURCE_WITH_TESTS
+        if path in self.collected:
+            return Role.TEST
+        if named_as_test or conventions.holds_expected_values(path):
+            # A library may ship code for testing as part of its product.
+            return Role.TEST if all(map(self._serves_tests, self._importers(path))) else Role.SOURCE
+        if any(languages.is_assertion_helper(path, text) for text in self.diff.texts(change)):
+            importers = self._importers(path)
+            if importers and all(map(self._serves_tests, importers)):
+                return Role.TEST
+        return Role.DOCS if path.startswith(("doc/", "docs/")) else Role.SOURCE
+
+    def _holds_tests(self, change: Change) -> bool:
+        texts = self.diff.texts(change)
+        return change.path in self.collected or any(languages.has_tests(change.path, text) for text in texts)
+
+    def _is_sample_project(self, path: str) -> bool:
+        """Manifests among fixtures configure nothing."""
+        return conventions.holds_expected_values(path) and path.count("/") > 1
+
+    def _is_among_tests(self, path: str) -> bool:
+        folders = conventions.test_folders(path)
+        return any(folder in self.test_folders or folder in ("test", "tests") for folder in folders)
+
+    def _serves_tests(self, path: str) -> bool:
+        return path in self.collected or bool(conventions.test_folders(path)) or conventions.is_named_as_test(path)
+
+    def _importers(self, path: str) -> list[str]:
+        """The files that import a module of this one's name, before the change or after."""
+        if not languages.knows(path):
+            return []
+        name = posixpath.basename(path).partition(".")[0]
+        if name in ("__init__", "index", "mod"):
+            name = posixpath.basename(posixpath.dirname(path))
+        store = self.diff.store
+        listed = store.git.maybe("grep", "-IlzwF", "-e", name, self.diff.base, self.diff.tree) or ""
+        places = [place for place in listed.split("\0") if languages.knows(place) and "\n" not in place]
+        places = places[:MAX_IMPORTERS]
+        importers = []
+        for place, content in zip(places, store.read_all(places), strict=True):
+            other = place.partition(":")[2]
+            if other != path and name in languages.imports(other, content.decode("utf-8-sig", "replace")):
+                importers.append(other)
+        return importers
