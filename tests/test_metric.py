@@ -4,7 +4,7 @@ import pytest
 
 from ratchet.config import Metric
 from ratchet.core.paths import PACKAGE
-from ratchet.evolve.gate.noise import clearly_below
+from ratchet.gate.noise import clearly_below
 
 from support.model import Say, edit, finish, shell, write
 from support.project import GOOD

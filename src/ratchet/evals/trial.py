@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ratchet import runners
 from ratchet.app import assemble, workspace_tools
 from ratchet.context import prompt, skills
 from ratchet.core.budget import Budget
@@ -18,7 +19,6 @@ from ratchet.core.events import ignore
 from ratchet.core.messages import Usage
 from ratchet.core.protocols import Provider
 from ratchet.evals.tasks import BUILT_IN, Task
-from ratchet.evolve import junit
 from ratchet.safety import sandbox
 from ratchet.safety.permissions import Permissions
 from ratchet.safety.sandbox.policy import Policy, environment, toolchains
@@ -67,12 +67,17 @@ def _passes(task: Task, shell: Shell) -> bool:
         _lay(task.folder / "checks", shell.cwd / CHECKS)
     if task.about.check:
         return shell.run(task.about.check, task.about.timeout).ok
-    report = shell.cwd / CHECKS / "report.xml"
     options = f"--noconftest -c /dev/null --rootdir=. -o pythonpath={shlex.quote(str(shell.cwd))} -p no:cacheprovider"
-    done = shell.run(
-        f"python -I -B -m pytest {options} --junitxml={shlex.quote(str(report))} {CHECKS}", task.about.timeout
+    report = runners.run(
+        f"python -I -B -m pytest {options} --junitxml={{junit}} {CHECKS}",
+        lambda line, env: shell.run(line, task.about.timeout, env),
+        env=shell.env,
+        root=shell.cwd,
+        written=shell.cwd,
+        scratch=Path(tempfile.mkdtemp(dir=shell.env["TMPDIR"])),
     )
-    return done.ok and set(junit.read(report, done, shell.cwd).states.values()) == {"passed"}
+    states = {result.state for result in report.results.values()}
+    return report.process.ok and not report.trouble and states == {"passed"}
 
 
 def attempt(task: Task, connect: Callable[[], Provider], budget: Budget, secrets: Secrets) -> Trial:

@@ -132,7 +132,9 @@ class Attempt:
 
     def _judge(self, diff: Diff, claim: Claim) -> Judgement:
         if self.task.name.source == "research" and diff.changes:
-            finding = Finding("rejected", f"Research changes no files, but these did: {some(diff.paths)}.", "Undo them.")
+            finding = Finding(
+                "rejected", f"Research changes no files, but these did: {some(diff.paths)}.", "Undo them."
+            )
             return Judgement(diff=diff, claim=claim, baseline=self.baseline, findings=[finding])
         judgement = stages.judge(diff, claim, self.baseline, self.workspaces, self.provider)
         if judgement.verdict == "rejected":

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -21,9 +21,6 @@ from ratchet.core.text import one_line
 from ratchet.evolve import github, handover, outcome, prompt
 from ratchet.evolve.author import Attempt
 from ratchet.evolve.filing import IGNORED, Filing
-from ratchet.evolve.gate import stages
-from ratchet.evolve.gate.case import Case
-from ratchet.evolve.junit import Report, file_of
 from ratchet.evolve.landing import Landed, Landing, Reach, Regate
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.outcome import CycleResult
@@ -32,11 +29,17 @@ from ratchet.evolve.purse import Purse
 from ratchet.evolve.repository import Repository
 from ratchet.evolve.tasks import Backlog, Task
 from ratchet.evolve.unlanded import Unlanded
-from ratchet.evolve.workshop import Workshop
+from ratchet.gate import stages
+from ratchet.gate.baseline import Baseline, measure
+from ratchet.gate.diff import Diff
+from ratchet.gate.judgement import Judgement
+from ratchet.notebook.records import Refusal
 from ratchet.providers.fallback import Fallback, connect
+from ratchet.runners import TestId
 from ratchet.safety import key_shapes, sandbox
 from ratchet.safety.secrets import Secrets, redacting
 from ratchet.safety.store import Snapshot
+from ratchet.workspace.workspaces import Workspaces
 
 APPROACHES = (
     "",
@@ -55,6 +58,18 @@ class Options:
     only_candidate: int | None = None  # this machine's one of `candidates`, from 0
     hand_over: Path | None = None  # write the proposal here, for `publish`, and land nothing
     reservation: Charge | None = None  # what `reserve` set aside for all the candidates
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Job:
+    """What every candidate starts from."""
+
+    task: Task
+    message: str
+    ledger: Ledger
+    workspaces: Workspaces
+    baseline: Baseline
+    refusals: list[Refusal]  # candidates add to it
 
 
 def run(config: Config, options: Options, emit: Emit, provider: Provider | None = None) -> CycleResult:
@@ -96,7 +111,6 @@ class _Cycle:
         self.settings = config.evolve
         self.options = options
         self.secrets = secrets
-        self.stack = stack
         self._forward = emit
         self.replies = 0
         self.repository = Repository(config.root)
@@ -111,7 +125,8 @@ class _Cycle:
         stack.callback(self.purse.close)
         self.filing = Filing(self.repository, self.store, secrets)
         self.landing = Landing(self.filing, self.settings, Reach.HERE_AND_REMOTE if options.push else Reach.HERE)
-        self.cases: dict[str, Case] = {}
+        self.judgements: dict[str, Judgement] = {}
+        self._open_workspaces = stack.enter_context(ExitStack())
 
     def emit(self, event: Event) -> None:
         if isinstance(event, Replied):
@@ -127,18 +142,26 @@ class _Cycle:
             return self._idle(reason)
         if not self.options.resume and (reason := ledger.reason_to_pause()):
             raise RatchetError(reason)
-        workshop = self._workshop(self.repository.tip())
-        baseline = self._baseline(workshop)
-        ledger = self._with_filed_work(ledger, workshop.base)
+        workspaces = self._workspaces(self.repository.tip())
+        baseline = self._baseline(workspaces, ledger)
+        ledger = self._with_filed_work(ledger, workspaces.base)
         backlog = Backlog(ledger.notebook, self.settings, ledger.state)
-        queue = self._queue(ledger, backlog, workshop, baseline)
+        queue = self._queue(ledger, backlog, workspaces.base, baseline)
         if not (task := next((task for task in queue if not task.parked), None)):
             parked = "; ".join(f"{task.name.label} ({task.parked})" for task in queue[:5])
             return self._idle(f"Nothing to do. Parked: {parked}.")
         if not self.purse.open(ledger, self.budget, self.options.push):
             return self._idle(f"The monthly cap of ${self.settings.max_cost_per_month:.2f} is reached.")
         message = prompt.first_message(task, ledger.notebook, backlog.attempts(task), baseline, self.settings.max_steps)
-        winner = self._best_candidate(partial(self._attempt, task, ledger, workshop, baseline, message))
+        job = _Job(
+            task=task,
+            message=message,
+            ledger=ledger,
+            workspaces=workspaces,
+            baseline=baseline,
+            refusals=backlog.refusals(task),
+        )
+        winner = self._best_candidate(partial(self._attempt, job))
         if not self.replies and not self.budget.usage.spend:
             return CycleResult("error", winner.record.reason, task=task.name)
         return self._deliver(winner)
@@ -153,11 +176,11 @@ class _Cycle:
         self.emit(Notice(f"Landing what the last cycle could not: {left.record.title}"))
         return left
 
-    def _baseline(self, workshop: Workshop) -> Report:
+    def _baseline(self, workspaces: Workspaces, ledger: Ledger) -> Baseline:
         if isinstance(self.provider, Fallback):
             self.provider.warm_up()
         self.emit(Phase("baseline"))
-        return workshop.baseline()
+        return measure(workspaces, Backlog(ledger.notebook, self.settings, ledger.state).flaky_tests)
 
     def _with_filed_work(self, ledger: Ledger, base: str) -> Ledger:
         if self.options.hand_over:
@@ -166,10 +189,10 @@ class _Cycle:
         tip = self.repository.tip()
         return ledger if tip == base else Ledger.at(self.repository, tip)
 
-    def _queue(self, ledger: Ledger, backlog: Backlog, workshop: Workshop, baseline: Report) -> list[Task]:
+    def _queue(self, ledger: Ledger, backlog: Backlog, base: str, baseline: Baseline) -> list[Task]:
         for warning in ledger.notebook.warnings(with_journal=False):
             self.emit(Notice(warning))
-        failing = backlog.failing(baseline, self._test_wording(workshop))
+        failing = backlog.failing(baseline, self._test_wording(base))
         return list(ledger.parking_reverted(backlog.queue(failing, github.tasks(self.config, self.emit))))
 
     def _best_candidate(self, attempt: Callable[[int, int], Proposal]) -> Proposal:
@@ -205,48 +228,57 @@ class _Cycle:
         elif self.options.hand_over:
             handover.look_at_remote(self.repository)
 
-    def _workshop(self, base: str) -> Workshop:
-        return self.stack.enter_context(
-            closing(Workshop(self.config, self.store, base, self.sandbox, self.budget, self.emit))
+    def _workspaces(self, base: str) -> Workspaces:
+        self._open_workspaces.close()  # the project has one place for them
+        workspaces = Workspaces(
+            config=self.config, store=self.store, base=base, sandbox=self.sandbox, budget=self.budget, emit=self.emit
         )
+        return self._open_workspaces.enter_context(workspaces)
 
-    def _test_wording(self, workshop: Workshop) -> Callable[[str], str]:
-        """Editing a test's file unparks it."""
-        blob = cache(lambda path: self.store.git.maybe("rev-parse", "-q", "--verify", f"{workshop.base}:{path}"))
-        return lambda test: f"{test} {blob(file_of(test))}"
+    def _test_wording(self, base: str) -> Callable[[TestId], str]:
+        """Editing a test's file unparks it. Where the runner names no file, any change does."""
+        blob = cache(lambda path: self.store.git.maybe("rev-parse", "-q", "--verify", f"{base}:{path}"))
+        state = self.repository.state(base)
+        return lambda test: f"{test} {blob(test.file) if test.file else state}"
 
-    def _attempt(
-        self, task: Task, ledger: Ledger, workshop: Workshop, baseline: Report, message: str, number: int, left: int
-    ) -> Proposal:
+    def _attempt(self, job: _Job, number: int, left: int) -> Proposal:
         """Candidates share the cycle's money and time equally."""
         total = self.options.candidates
-        self.emit(Phase("work", task.name.label + (f" (candidate {number + 1} of {total})" if total > 1 else "")))
+        self.emit(Phase("work", job.task.name.label + (f" (candidate {number + 1} of {total})" if total > 1 else "")))
         whole = self.budget
-        workshop.budget = share = Budget(
+        job.workspaces.budget = share = Budget(
             math.inf, whole.seconds_left / left, whole.max_tokens / total, whole.max_cost / total, parent=whole
         )
-        budget = Budget(self.settings.max_steps, parent=share)
-        attempt = Attempt(task, ledger.notebook, workshop, baseline, self.provider, self.secrets, budget)
-        result = attempt.run(f"{message} {APPROACHES[number % len(APPROACHES)]}".strip())
-        proposal = conclude(attempt, result, ledger.state)
-        if attempt.case:
-            self.cases[proposal.record.id] = attempt.case
-        seconds = round(time.monotonic() - whole.began, 1)
-        return Proposal(replace(proposal.record, usage=share.usage, seconds=seconds), proposal.tree).redacted(
-            self.secrets
+        attempt = Attempt(
+            task=job.task,
+            notebook=job.ledger.notebook,
+            workspaces=job.workspaces,
+            baseline=job.baseline,
+            provider=self.provider,
+            secrets=self.secrets,
+            budget=Budget(self.settings.max_steps, parent=share),
+            refusals=job.refusals,
         )
+        known = len(job.refusals)
+        result = attempt.run(f"{job.message} {APPROACHES[number % len(APPROACHES)]}".strip())
+        proposal = conclude(attempt, result, job.ledger.state)
+        if attempt.judgement:
+            self.judgements[proposal.record.id] = attempt.judgement
+        seconds = round(time.monotonic() - whole.began, 1)
+        record = replace(proposal.record, usage=share.usage, seconds=seconds, refusals=job.refusals[known:])
+        return Proposal(record, proposal.tree).redacted(self.secrets)
 
     def _regate(self, proposal: Proposal, tip: str, tree: str) -> Proposal:
         """The branch moved: test the merged change again. The reviewer's approval of the change itself stands."""
         self.emit(Phase("gate", "the branch moved"))
-        old = self.cases[proposal.record.id]
+        old = self.judgements[proposal.record.id]
         try:
-            workshop = self._workshop(tip)
-            facts = (old.task, old.claim, workshop, workshop.baseline(), old.instructions, old.provider)
-            case = stages.judge(
-                Case(self.store, tip, Snapshot(tree), self.settings, self.secrets, *facts), review=False
+            workspaces = self._workspaces(tip)
+            baseline = measure(workspaces, set(map(str, old.baseline.flaky)))
+            diff = Diff(
+                store=self.store, base=tip, snapshot=Snapshot(tree), settings=self.settings, secrets=self.secrets
             )
-            proposal = proposal.measured(case)
+            proposal = proposal.measured(stages.judge(diff, old.claim, baseline, workspaces, self.provider))
         except RatchetError as error:
             proposal = proposal.demoted("held", one_line(f"The branch moved, and testing again failed: {error}", 600))
         return Proposal(replace(proposal.record, usage=self.budget.usage), proposal.tree).redacted(self.secrets)

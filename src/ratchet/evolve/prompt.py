@@ -8,13 +8,13 @@ from ratchet.config import commands
 from ratchet.context import documents, guides, ranking, skills
 from ratchet.context.prompt import Layer, join
 from ratchet.core.text import clip, count
-from ratchet.gate.protected import ALWAYS
-from ratchet.gate.baseline import Baseline
 from ratchet.evolve.tasks import Task
-from ratchet.workspace.workspaces import Workspaces
+from ratchet.gate.baseline import Baseline
+from ratchet.gate.protected import ALWAYS
 from ratchet.notebook import journal, learnings, roadmap
 from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import Record
+from ratchet.workspace.workspaces import Workspaces
 
 ROLE = """\
 You are Ratchet. You work alone in a scratch clone of a repository, in a sandbox with no network, on one task. You \

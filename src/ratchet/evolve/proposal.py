@@ -1,7 +1,7 @@
 """What an attempt comes to: a record, and the tree that goes with it if the gate let it through."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -12,9 +12,11 @@ from ratchet.core.events import Result
 from ratchet.core.messages import Usage
 from ratchet.core.text import map_strings, one_line
 from ratchet.evolve.author import Attempt
-from ratchet.evolve.gate.case import Case, Finding
 from ratchet.evolve.tasks import timestamp
+from ratchet.gate.findings import Finding
+from ratchet.gate.judgement import Judgement
 from ratchet.notebook.records import Outcome, Record
+from ratchet.runners import TestId
 from ratchet.safety import key_shapes
 from ratchet.safety.secrets import Secrets
 
@@ -40,19 +42,22 @@ class Proposal:
             return self.demoted("rejected" if rejections else "held", reason)
         return self
 
-    def measured(self, case: Case) -> "Proposal":
+    def measured(self, judgement: Judgement) -> "Proposal":
+        diff = judgement.diff
+        after = judgement.after
+        proof = judgement.proof
         record = replace(
             self.record,
-            base=case.base,
-            files=case.files[:1000],
-            tests_before=case.baseline.counts,
-            tests_after=case.after.counts if case.after and case.after.written else None,
-            proof=case.proof,
-            weak_proof=case.weak_proof,
-            flaky=sorted({*case.baseline.flaky, *case.flaky})[:50],
-            metric=case.metric,
+            base=diff.base,
+            files=diff.files[:1000],
+            tests_before=judgement.baseline.report.counts,
+            tests_after=after.counts if after and not after.trouble else None,
+            proof=proof.test if proof else "",
+            weak_proof=bool(proof and proof.weak),
+            flaky=_names({*judgement.baseline.unsteady_now, *judgement.flaky}),
+            metric=judgement.metric,
         )
-        return Proposal(record, case.tree if case.changes else None).judged(case.findings)
+        return Proposal(record, diff.tree if diff.changes else None).judged(judgement.findings)
 
     def redacted(self, secrets: Secrets) -> "Proposal":
         """Test names, paths and errors can carry a secret too."""
@@ -60,8 +65,12 @@ class Proposal:
         return Proposal(msgspec.convert(fields, Record), self.tree)
 
 
+def _names(tests: Iterable[TestId]) -> list[str]:
+    return sorted(map(str, tests))[:50]
+
+
 def conclude(attempt: Attempt, result: Result, state: str) -> Proposal:
-    case, claim = attempt.case, attempt.claim
+    judgement = attempt.judgement
     record = Record(
         version=1,
         run=0,
@@ -70,28 +79,29 @@ def conclude(attempt: Attempt, result: Result, state: str) -> Proposal:
         reason="The gate passed it.",
         task=attempt.task.name,
         id=os.urandom(6).hex(),
-        base=attempt.workshop.base,
+        base=attempt.workspaces.base,
         state=state,
-        tests_before=attempt.baseline.counts,
-        flaky=attempt.baseline.flaky[:50],
+        tests_before=attempt.baseline.report.counts,
+        flaky=_names(attempt.baseline.unsteady_now),
+        remarks=attempt.baseline.remarks[:10],
         model=attempt.provider.model,
         steps=result.steps,
     )
-    if claim := case.claim if case else claim:
+    if claim := judgement.claim if judgement else attempt.claim:
         said = {"kind": claim.kind, "title": claim.title, "summary": claim.summary, "learning": claim.learning}
         record = replace(record, **said, follow_ups=list(claim.follow_ups), resolution=claim.resolution)
-    proposal = Proposal(record).measured(case) if case else Proposal(record)
+    proposal = Proposal(record).measured(judgement) if judgement else Proposal(record)
     if result.status in ("error", "interrupted"):
         return proposal.demoted("error", one_line(result.reason, 1500))
-    if not case:
+    if not judgement:
         return proposal.demoted("rejected", result.reason or "The model stopped without calling `finish`.")
-    if case.changes or case.snapshot.oversized or case.snapshot.nested:
+    if not judgement.diff.is_empty:
         return proposal
     failures = attempt.web.failures
     searched = f" The search failed: {failures[-1]}" if failures and not attempt.web.found else ""
-    if case.findings:
+    if judgement.findings:
         return proposal.demoted("unchanged", proposal.record.reason + searched)
-    closing = case.claim.resolution if case.claim.resolution in ("wontfix", "already", "split") else None
+    closing = record.resolution if record.resolution in ("wontfix", "already", "split") else None
     reason = f"The model changed no files{f', and resolved the task as {closing}' if closing else ''}.{searched}"
     return Proposal(replace(proposal.record, outcome="unchanged", reason=reason, resolution=closing))
 
@@ -112,6 +122,7 @@ def best(proposals: Sequence[Proposal], metric: Metric | None) -> Proposal:
         usage=sum((record.usage for record in records), Usage()),
         steps=sum(record.steps for record in records),
         candidates=len(records),
+        refusals=[refusal for record in records for refusal in record.refusals],
         charges=sorted({name for record in records for name in record.charges}),
     )
     return Proposal(combined, winner.tree)

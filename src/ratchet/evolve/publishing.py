@@ -12,17 +12,18 @@ from ratchet.core.events import Emit, Notice
 from ratchet.core.spending import Charge
 from ratchet.evolve import github, handover, outcome, reservations
 from ratchet.evolve.filing import Filing
-from ratchet.evolve.gate.case import Diff
-from ratchet.evolve.gate.stages import STATIC
 from ratchet.evolve.landing import Landing, Reach
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.outcome import CycleResult
 from ratchet.evolve.proposal import Proposal, best
 from ratchet.evolve.repository import Repository
+from ratchet.gate import stages
+from ratchet.gate.diff import Diff
 from ratchet.notebook.records import Record
 from ratchet.safety.git import GitError
 from ratchet.safety.secrets import Secrets
 from ratchet.safety.store import Snapshot, Store
+from ratchet.workspace import git_rules
 
 
 def reserve(config: Config, resume: bool) -> Charge:
@@ -99,8 +100,10 @@ def _checked(
             raise RatchetError("its base is not in this repository")
         if record.outcome not in ("landed", "held"):
             return proposal
-        diff = Diff(store, record.base, Snapshot(handover.read_tree(folder, store)), config.evolve, secrets)
-        findings = [finding for check in STATIC for finding in check(diff)]
+        git_rules.follow(store, repository.git, record.base)
+        snapshot = Snapshot(handover.read_tree(folder, store))
+        diff = Diff(store=store, base=record.base, snapshot=snapshot, settings=config.evolve, secrets=secrets)
+        findings = stages.without_running(diff)
     except RatchetError as error:
         unbased = Proposal(replace(proposal.record, base=repository.tip()))
         return unbased.demoted("error", f"The change could not be taken over: {error}")

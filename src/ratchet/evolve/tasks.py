@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 from ratchet.config import EvolveSettings
 from ratchet.core.text import clip, count, one_line, printable, some
 from ratchet.gate.baseline import Baseline
-from ratchet.runners import TestId
 from ratchet.notebook import roadmap
 from ratchet.notebook.book import Notebook, fingerprint
 from ratchet.notebook.records import Record, Refusal, TaskName
+from ratchet.runners import TestId
 
 ATTEMPTS, MAX_TEXT = 3, 50_000
 FLAKY_MEMORY = 100  # runs
@@ -97,7 +97,9 @@ class Backlog:
             name = TaskName("tests", f"Make the check pass: {one_line(command, 80)}", [fingerprint("check", command)])
             printed = clip(printable(done.output), 6000)
             text = f"The check `{command}` {done.ending} on the current code. {FIND_THE_CAUSE}\n\n{printed}"
-            yield Task(name, text, "failing checks come next", check=command, parked=self._parked(name.keys[0], "tests"))
+            yield Task(
+                name, text, "failing checks come next", check=command, parked=self._parked(name.keys[0], "tests")
+            )
 
     def parked_tests(self) -> list[Task]:
         """As far as the records tell, without running anything."""

@@ -7,7 +7,7 @@ from ratchet import languages, runners
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import printable
 from ratchet.gate import conventions
-from ratchet.runners import Report, Result, TestId, exit_code
+from ratchet.runners import Report, Result, TestId
 from ratchet.safety.process import Finished
 from ratchet.workspace.workspaces import Workspaces
 
@@ -39,7 +39,7 @@ def require_tests_to_run(workspaces: Workspaces, report: Report) -> None:
 
 
 def require_check_to_run(command: str, done: Finished) -> None:
-    cause = exit_code.start_failure(done, reported=False)
+    cause = runners.start_failure(done, reported=False)
     if done.timed_out or done.exceeded:
         cause = done.ending
     elif not done.ok and _NO_NETWORK.search(done.output):

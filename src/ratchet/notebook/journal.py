@@ -110,6 +110,8 @@ def _facts(record: Record) -> Iterator[tuple[str, str]]:
         yield "Proof", f"{code(record.proof)} {how} before the change, and passes after"
     if record.flaky:
         yield "Flaky", f"{some(list(map(code, record.flaky)))} failed, then passed on a rerun"
+    for remark in record.remarks:
+        yield "Note", prose(remark)
     if record.metric:
         yield "Metric", f"{record.metric.before:g} before; {record.metric.after:g} after"
     if record.follow_ups:

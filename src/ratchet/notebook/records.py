@@ -55,6 +55,11 @@ class Measurement(Struct):
     after: float
 
 
+class Refusal(Struct):
+    subject: str  # a fingerprint of the task and of what was refused
+    reason: str
+
+
 class Record(Struct, kw_only=True, omit_defaults=True):
     version: Literal[1]
     run: Annotated[int, Meta(ge=0)]
@@ -80,6 +85,8 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     weak_proof: bool = False
     flaky: list[str] = []
     metric: Measurement | None = None
+    remarks: list[str] = []  # what limits the gate in this project, for a person to know
+    refusals: list[Refusal] = []  # the reviewer's, in this run
     model: str = ""
     usage: Usage = Usage()
     steps: int = 0

@@ -65,7 +65,7 @@ class Report:
         """Why the results cannot be believed, as a phrase that follows "the test command"."""
         if self.process.timed_out:
             return "did not end within the time limit"
-        return self.interruption
+        return self.process.exceeded or self.interruption
 
     @property
     def tail(self) -> str:

@@ -32,18 +32,30 @@ def problems(root: Path, names: Sequence[str], secrets: Secrets) -> list[str]:
 
 def content_problems(name: str, old: bytes, new: bytes, secrets: Secrets) -> list[str]:
     """The secrets and conflict markers that `new` adds to `old`."""
-    before = _text(old)
-    after = _text(new)
-    old_lines = set(before.splitlines())
-    added = "\n".join(line for line in after.splitlines() if line not in old_lines)
-    kinds = key_shapes.find(added) | dict.fromkeys(secrets.found_in(after), "a value from the environment")
+    before = old.decode("utf-8-sig", errors="replace")
+    after = new.decode("utf-8-sig", errors="replace")
     found = []
-    if secret := next((secret for secret in kinds if secret not in before), None):
-        line = after.count("\n", 0, after.find(secret.partition("\n")[0])) + 1
-        found.append(f"{name}, line {line}, holds a secret ({kinds[secret]}).")
-    if _CONFLICT_MARKER.search(added):
+    if problem := added_secret(name, before, after, secrets):
+        found.append(problem)
+    if adds_conflict(before, after):
         found.append(f"{name} holds conflict markers.")
     return found
+
+
+def added_secret(name: str, old: str, new: str, secrets: Secrets) -> str | None:
+    before = old.replace("\0", "")  # without its NULs, UTF-16 reads as text too
+    after = new.replace("\0", "")
+    kinds = key_shapes.find(after) | dict.fromkeys(secrets.found_in(after), "a value from the environment")
+    # The match of a private key may run on into the text after it.
+    if not (secret := next((secret for secret in kinds if secret[:200] not in before), None)):
+        return None
+    line = after.count("\n", 0, after.find(secret)) + 1
+    return f"{name}, line {line}, holds a secret ({kinds[secret]})."
+
+
+def adds_conflict(old: str, new: str) -> bool:
+    known = set(old.splitlines())
+    return any(_CONFLICT_MARKER.match(line) for line in new.splitlines() if line not in known)
 
 
 def ignored(git: Git, names: Sequence[str]) -> list[str]:
@@ -59,8 +71,3 @@ def filtered(git: Git, names: Sequence[str]) -> dict[str, str]:
     fields = git("check-attr", "-z", "--stdin", "filter", stdin=nul_separated(names)).split("\0")[:-1]
     filters = zip(fields[::3], fields[2::3], strict=True)
     return {name: value for name, value in filters if value not in ("unspecified", "unset", "set")}
-
-
-def _text(data: bytes) -> str:
-    """Without its NULs, UTF-16 reads as text too."""
-    return data.replace(b"\0", b"").decode("utf-8-sig", errors="replace")

@@ -10,12 +10,12 @@ from ratchet.core.protocols import Request
 from ratchet.core.tool import tool
 from ratchet.evolve.repository import Repository, top_of
 from ratchet.gate import baseline
-from ratchet.workspace.workspaces import Workspaces
 from ratchet.providers.endpoints import resolve
 from ratchet.providers.fallback import connect
 from ratchet.safety import sandbox
 from ratchet.safety.secrets import Secrets
 from ratchet.ui import flags, output
+from ratchet.workspace.workspaces import Workspaces
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,1 +1,0 @@
-"""The gate, one check to a file. `stages` says in which order they run."""

@@ -1,0 +1,10 @@
+"""Which source files a runner could find tests in."""
+
+from ratchet.runners.results import Report
+
+_SUFFIXES = {"pytest": ".py", "unittest": ".py", "go test": ".go", "cargo test": ".rs"}
+
+
+def can_test(report: Report, path: str) -> bool:
+    """Runners that are not tied to one suffix are given the benefit of the doubt."""
+    return not report.runners or any(path.endswith(_SUFFIXES.get(name, "")) for name in report.runners)
