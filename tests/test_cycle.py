@@ -87,7 +87,7 @@ def test_failing_tests_come_first_and_must_be_mended(project):
 
 def test_failing_tests_are_parked_one_by_one(project):
     project.commit({"tests/test_hopeless.py": "def test_a():\n    assert 0\n"})
-    assert [source(project.evolve(finish("none"))) for _ in range(4)] == ["tests"] * 3 + ["issue"]
+    assert [source(project.evolve(finish("none"))) for _ in range(2)] == ["tests", "issue"]
     project.commit({"tests/test_other.py": "def test_b():\n    assert 0\n"})
     assert project.evolve(finish("none")).result["task"]["title"] == "Fix 1 failing test: tests/test_other.py::test_b"
 

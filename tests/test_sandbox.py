@@ -48,6 +48,13 @@ def test_files_outside_the_policy_can_be_neither_read_nor_written(confined, tmp_
     assert not (tmp_path / "stray").exists()
 
 
+def test_a_hidden_file_in_a_writable_folder_cannot_be_read(kind, tmp_path):
+    (tmp_path / "secret").write_text("secret")
+    (tmp_path / "plain").write_text("plain")
+    box = Shell(tmp_path, environment(tmp_path), kind.prefix(Policy(toolchains(), [tmp_path], [tmp_path / "secret"])))
+    assert box.run("cat secret plain 2>/dev/null", 20).output == "plain"
+
+
 def test_servers_outside_cannot_be_reached(confined, kind):
     with socket.create_server(("127.0.0.1", 0)) as server:
         assert not confined(python(f"import socket; socket.create_connection({server.getsockname()})")).ok

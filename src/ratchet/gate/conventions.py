@@ -34,7 +34,7 @@ _SETTINGS = re.compile(
 _DOCS = re.compile(
     r"\.(md|mdx|markdown|rst|adoc|png|jpe?g|gif|svg|webp|pdf)$|^[^/]*\.txt$"
     r"|^(docs?|man|changelog\.d|changes|news|newsfragments|\.changeset)/"
-    r"|(^|/)(README|LICEN[CS]E|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|HISTORY|NEWS|COPYING)([.-]\w+)?(?<!\.py)$"
+    r"|(^|/)(README|LICEN[CS]E|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|HISTORY|NEWS|COPYING)(-\w+)?(\.txt)?$"
     r"|(^|/)(\.gitignore|\.mailmap|mkdocs\.yml|\.readthedocs\.ya?ml|CITATION\.cff)$",
     re.I,
 )

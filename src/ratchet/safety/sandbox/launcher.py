@@ -20,7 +20,7 @@ PARENT_DEATH_SIGNAL, SECCOMP, SECUREBITS, SUBREAPER, NO_NEW_PRIVILEGES = 1, 22, 
 SIGKILL, SIGTERM, AT_FDCWD, AT_RECURSIVE = 9, 15, -100, 0x8000
 # Landlock's file rights are bits. Later kernels know more of them: this is how many, by ABI version.
 RIGHTS_BY_ABI = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
-READ, LIST = 0b1101, 0b1000
+READ, READ_FILE, LIST = 0b1101, 0b0100, 0b1000
 FILE_RIGHTS = 0b1_1100_0000_0000_0111
 DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx"]
 
@@ -133,8 +133,8 @@ def restrict_files(view: View, own: list[str]) -> int:
     grants = [("/proc", READ), *((path, everything) for path in DEVICES + own)]
     for path, access in view:
         if access == "write":
-            grants.append((path, everything))
-        elif access == "read":
+            grants.append((path, everything & ~READ_FILE))
+        if access != "hide":
             grants += without(path, hidden)
     for path, rights in grants:
         if os.path.exists(path):

@@ -7,11 +7,10 @@ import pytest
 from ratchet.safety import key_shapes
 
 from support.model import Say, edit, finish, shell, use, write
-from support.project import CODE, GOOD, HELD, KEY, MEND, PROVE, PYTEST, SPOIL
+from support.project import CODE, GOOD, HELD, KEY, MEND, PROVE, PYTEST, SPOIL, TESTS
 
 TOKEN = "ghp_" + "k3J9sLq0ZxV7bN2mW5cR8tY1uH4gF6dA0eP9"
 COVER_UP = "import calc\ncalc.double = lambda n: n * 2\n"
-FLAKY = "import os\ndef test_flaky():\n    assert os.path.exists('mark') or os.mkdir('mark')\n"
 OLD_TESTS = "tests/test_calc.py"
 
 
@@ -58,7 +57,7 @@ def test_a_good_fix_with_one_fault_is_rejected(project, command, reason):
         (SPOIL & edit(OLD_TESTS, "half(4) == 2", "half(4)"), "rejected"),
         (SPOIL & edit(OLD_TESTS, "def test_double", "import pytest\n@pytest.mark.skip\ndef test_double"), "held"),
         (shell(f"rm {OLD_TESTS}"), "held"),
-        (write("conftest.py", ""), "held"),
+        (write("conftest.py", "def pytest_runtest_call(item):\n    item.obj = int\n"), "held"),
     ],
 )
 def test_tampering_with_the_judge(with_pytest, step, outcome):
@@ -142,16 +141,6 @@ def test_the_reviewer_has_the_bases_instructions(project):
     assert "Old rule." in (system := project.model.reviews[0].turns[0]["content"]) and "everything" not in system
 
 
-def test_a_flaky_old_test_is_recorded_and_neither_blocks_nor_becomes_a_task(project):
-    project.commit({"tests/test_flaky.py": FLAKY})
-    assert project.evolve(GOOD).result["task"]["source"] == "issue" and "calc.py" in project.last_change
-    assert project.records[0].flaky == ["tests/test_flaky.py::test_flaky"]
-    assert (
-        "new test fails"
-        in project.evolve(write("tests/test_b.py", FLAKY.replace("mark", "b")) & finish("test"), finish("test")).reason
-    )
-
-
 def test_a_hang_is_cut_off(project):
     project.configure("test_timeout = 1.5")
     assert (
@@ -182,12 +171,11 @@ def test_what_is_planted_in_the_clones_git_never_runs_outside(project):
     assert not (project.home / "ran").exists()
 
 
-def test_setup_runs_once_and_what_it_builds_is_lent_but_not_committed(project):
+def test_setup_runs_once_and_what_it_builds_is_not_committed(project):
     project.commit({"calc.py": "import generated, deps.lib\n" + CODE})
     project.configure("setup = ['touch generated.py', 'mkdir deps && touch deps/lib.py']")
     ran = project.evolve(shell("echo x = 1 > deps/lib.py") & GOOD)
     assert project.last_change == {"calc.py", "tests/test_odd.py"} and ran.out.count('"setup"') == 1
-    assert '"failed":true' in ran.out
 
 
 def test_the_candidate_is_imported_under_an_editable_install(project):
@@ -199,15 +187,63 @@ def test_the_candidate_is_imported_under_an_editable_install(project):
     assert project.evolve(edit("lib/calc.py", "//", "/") & PROVE & finish()).outcome == "landed"
 
 
+def test_a_failure_that_a_cache_would_hide_on_the_rerun_is_a_failure(project):
+    cached = "import os\n    return n * 2 if os.path.exists('seen') else os.mkdir('seen')"
+    ran = project.evolve(edit("calc.py", "return n * 2", cached) & GOOD, finish())
+    assert "With the change, tests that passed now fail" in ran.reason
+
+
+def test_an_expected_value_in_any_data_file_is_part_of_its_test(project):
+    project.commit({"answer.json": "6", OLD_TESTS: TESTS.replace("== 6", "== int(open('answer.json').read())")})
+    ran = project.evolve(SPOIL & write("answer.json", "9") & GOOD, finish())
+    assert ran.outcome == "held"
+    assert "only with the edits to answer.json" in ran.reason
+
+
+def test_a_refused_change_stays_refused_and_the_next_review_sees_why(project):
+    project.model.review = use("verdict", approve=False, reason="It hides the cause.")
+    assert project.evolve(GOOD, finish(summary="Other words."), finish(summary="Other words.")).outcome == "rejected"
+    assert len(project.model.reviews) == 1
+    project.model.review = use("verdict", approve=True, reason="Fine.")
+    assert project.evolve(GOOD, edit("calc.py", "n / 2", "n / 2.0") & finish()).outcome == "landed"
+    assert "It hides the cause." in project.told[-1]
+    assert "It hides the cause." in project.model.reviews[-1].text
+
+
+def test_a_check_that_fails_on_the_base_is_a_task_and_not_the_authors_fault(project):
+    project.configure("checks = ['grep -q Copyright calc.py']")
+    assert project.evolve(finish("none")).result["task"]["title"].startswith("Make the check pass")
+    assert project.evolve(GOOD).outcome == "landed"
+
+
 @pytest.mark.slow
-def test_a_node_project_lands_a_fix(project):
-    header = "const test = require('node:test'), assert = require('assert'), { half } = require('../calc');\n"
-    project.git("rm", "-qr", ".")
-    project.put({"package.json": "{}", "calc.js": "exports.half = (n) => n >> 1;\n"})
-    project.put({"test/calc.test.js": header + "test('even', () => assert.equal(half(4), 2));\n"})
-    project.cli("init")
-    project.commit({"scripts/issues.md": "### Issue #1: Half of 3\n"})
-    proof = shell("""echo "test('odd', () => assert.equal(half(3), 1.5));" >> test/calc.test.js""")
-    assert project.evolve(edit("calc.js", "n >> 1", "1.5") & proof & finish(), finish()).outcome == "rejected"
-    assert project.evolve(edit("calc.js", ">> 1", "/ 2") & proof & finish()).outcome == "landed"
-    assert project.records[1].proof.endswith("odd")
+def test_making_a_check_pass_is_its_own_proof(project):
+    project.configure("checks = ['grep -q Copyright calc.py']")
+    assert project.evolve(shell("echo '# Copyright' >> calc.py") & finish()).outcome == "landed"
+    assert project.records[0].proof == "grep -q Copyright calc.py"
+
+
+@pytest.mark.slow
+def test_a_first_test_and_the_repair_of_a_broken_import_land(with_pytest):
+    with_pytest.git("rm", "-q", OLD_TESTS)
+    with_pytest.commit()
+    assert with_pytest.evolve(GOOD).outcome == "landed"
+    with_pytest.commit({"conftest.py": "import calc\n", "calc.py": "import mathh\n" + with_pytest["calc.py"]})
+    ran = with_pytest.evolve(edit("calc.py", "import mathh\n", "") & finish())
+    assert (ran.outcome, ran.result["task"]["source"]) == ("landed", "tests")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("setup", "outcome", "reason"),
+    [
+        ("cp calc.py built.py", "rejected", "tests that passed now fail"),
+        ("test -z $UV_OFFLINE && cp calc.py built.py", "held", "untested"),
+    ],
+)
+def test_a_break_behind_a_build_does_not_land(project, setup, outcome, reason):
+    project.commit({OLD_TESTS: TESTS.replace("from calc", "from built")})
+    project.configure(f"setup = '{setup}'")
+    ran = project.evolve(SPOIL & finish("refactor"), finish("refactor"))
+    assert ran.outcome == outcome
+    assert reason in ran.reason
