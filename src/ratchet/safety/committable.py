@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ratchet.safety import key_shapes
 from ratchet.safety.git import Git, nul_separated
-from ratchet.safety.secrets import Secrets
+from ratchet.safety.secrets import Secrets, is_dotenv
 
 MAX_FILE = 1_000_000
 _CONFLICT_MARKER = re.compile(r"^(<{7}|>{7}) ", re.M)
@@ -23,7 +23,9 @@ def problems(root: Path, names: Sequence[str], secrets: Secrets) -> list[str]:
         if name in links or name in hidden or not (root / name).is_file():
             continue
         committed = git.attempt("cat-file", "--filters", f"HEAD:./{name}").stdout
-        if (root / name).stat().st_size > MAX_FILE >= len(committed):
+        if is_dotenv(Path(name).name):
+            found.append(f"{name} is an env file.")
+        elif (root / name).stat().st_size > MAX_FILE >= len(committed):
             found.append(f"{name} is over {MAX_FILE:,} bytes.")
         else:
             found += content_problems(name, committed, (root / name).read_bytes(), secrets)

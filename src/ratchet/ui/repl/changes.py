@@ -1,6 +1,5 @@
 """Commands about the files that the agent changed."""
 
-import posixpath
 from contextlib import closing
 
 from ratchet.core.errors import RatchetError
@@ -8,7 +7,6 @@ from ratchet.core.text import one_line, some
 from ratchet.safety import committable, key_shapes
 from ratchet.safety.checkpoints import Touch
 from ratchet.safety.git import Git
-from ratchet.safety.secrets import is_dotenv
 from ratchet.safety.shell import Shell, user_environment
 from ratchet.tools import edit
 from ratchet.ui.repl.state import Repl
@@ -77,8 +75,6 @@ def _check(repl: Repl, paths: list[str]) -> None:
     root = repl.session.root
     repl.session.secrets.refresh()
     problems = committable.problems(root, paths, repl.session.secrets)
-    env_files = [path for path in paths if is_dotenv(posixpath.basename(path)) and (root / path).exists()]
-    problems += [f"{path} is an env file." for path in env_files]
     if problems:
         raise RatchetError("\n".join([*problems, "Nothing was committed."]))
 
