@@ -203,7 +203,9 @@ class Session:
     def _main_agent(self, provider: Provider) -> Agent:
         self._advisors: list[Advisor] = [self.hooks.at_stop]
         if self.config.agent.test_after_edits:
-            own = self.config.evolve.test.replace("{junit}", "/dev/null") if self.config.trusted else ""
+            from ratchet import runners
+
+            own = runners.readable(self.config.evolve.test) if self.config.trusted else ""
             if not (command := own or project.detect(self.root).test):
                 raise RatchetError("No test command was detected. Set `test` under [evolve], and run `ratchet trust`.")
             self._advisors.insert(0, tests_after_edits(self.shell, command, self.config.evolve.test_timeout, self.emit))

@@ -16,14 +16,7 @@ IGNORED = "git ignores {}, so cycles neither read nor write it."
 
 def on_disk(repository: Repository) -> Notebook:
     """The notebook as the next cycle will find it: with a person's edits, and without what git ignores."""
-    root = repository.root
-    ignored = committable.ignored(repository.git, book.PATHS)
-    files = {}
-    for path in book.PATHS:
-        if path not in ignored and (root / path).is_file() and (root / path).resolve().is_relative_to(root):
-            book.check_size(path, (root / path).stat().st_size)
-            files[path] = (root / path).read_bytes()
-    return Notebook(files)
+    return Notebook.on_disk(repository.root, without=committable.ignored(repository.git, book.PATHS))
 
 
 @dataclass(frozen=True)

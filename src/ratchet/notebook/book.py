@@ -42,8 +42,9 @@ class Notebook:
                 raise RatchetError(f"{path} is in another encoding, or holds NUL bytes. Save it as UTF-8 text.")
 
     @classmethod
-    def on_disk(cls, root: Path) -> "Notebook":
-        present = [path for path in PATHS if (root / path).is_file() and (root / path).resolve().is_relative_to(root)]
+    def on_disk(cls, root: Path, without: Sequence[str] = ()) -> "Notebook":
+        wanted = [path for path in PATHS if path not in without]
+        present = [path for path in wanted if (root / path).is_file() and (root / path).resolve().is_relative_to(root)]
         for path in present:
             check_size(path, (root / path).stat().st_size)
         return cls({path: (root / path).read_bytes() for path in present})

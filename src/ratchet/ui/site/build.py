@@ -39,10 +39,8 @@ def build(root: Path, ledger: Ledger, folder: Path, url: str = "") -> int:
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, finalize=_as_text
     )
-    runs = {
-        e.run: Run(e.run, markdown.unescaped(e.title), None, e.text.partition("\n")[2].strip())
-        for e in notebook.entries[::-1]
-    }
+    told = [Run(e.run, markdown.unescaped(e.title), None, e.text.partition("\n")[2].strip()) for e in notebook.entries]
+    runs = {run.number: run for run in reversed(told) if run.number}
     runs |= {record.run: Run(record.run, record.title or record.task.title, record) for record in notebook.records}
     pages.globals["name"], pages.filters["with_code"] = root.name, _with_code
 
@@ -56,6 +54,7 @@ def build(root: Path, ledger: Ledger, folder: Path, url: str = "") -> int:
         page.unlink()
 
     newest_first = sorted(runs.values(), key=lambda run: -run.number)
+    newest_first += [run for run in told if not run.number]  # entries that are headed by a day
     records = [run.record for run in reversed(newest_first) if run.record]
     facts = {
         "runs": newest_first,
