@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import tomllib
@@ -101,13 +102,13 @@ def test_assist_only_suggests_to_settings_that_a_person_wrote(unknown):
 
 
 @pytest.mark.slow
-def test_only_the_linters_that_pass_are_taken_over(tmp_path, model):
+def test_only_the_linters_that_pass_beside_the_notebook_are_taken_over(tmp_path, model):
     scripts = {"test": "node --test", "lint": "node_modules/.bin/eslint", "types": "node_modules/.bin/tsd"}
     files = {
         "package.json": json.dumps({"scripts": scripts, "devDependencies": {"tool": "file:tool"}}),
         "tool/package.json": json.dumps({"name": "tool", "bin": {"eslint": "good", "tsd": "bad"}}),
         "tool/good": "#!/bin/sh\n",
-        "tool/bad": "#!/bin/sh\nexit 1\n",
+        "tool/bad": "#!/bin/sh\ntest ! -e JOURNAL.md\n",
         "a.test.js": NODE_TEST,
         ".github/workflows/ci.yml": "on: push\njobs: {a: {steps: [run: npm run lint, run: npm run types]}}",
     }
@@ -117,16 +118,19 @@ def test_only_the_linters_that_pass_are_taken_over(tmp_path, model):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
+@pytest.mark.skipif(not shutil.which("cargo"), reason="needs Rust")
 def test_both_suites_of_a_project_in_two_languages_are_run(tmp_path, model):
-    go_test = 'package p\nimport "testing"\nfunc TestA(t *testing.T) {}\n'
-    files = {"go.mod": "module p\n", "a_test.go": go_test, "package.json": "{}", "a.test.js": NODE_TEST}
-    assert "result   2 passed" in Project(tmp_path, model, files).cli("init").out
+    crate = {"Cargo.toml": "[package]\nname = 'p'\nversion = '0.1.0'\n", "src/lib.rs": "#[test]\nfn adds() {}\n"}
+    project = Project(tmp_path, model, crate | {"package.json": "{}", "a.test.js": NODE_TEST})
+    project.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
+    assert "result   2 passed" in project.cli("init").out
 
 
 def workflow_for_everything(root):
     (root / ".gitattributes").write_text("*.bin filter=lfs\n")
-    sources = Sources(root, {".gitmodules", ".gitattributes"})
+    (own := root / ".github/workflows/ci.yml").parent.mkdir(parents=True)
+    own.write_text("on: push\njobs: {a: {steps: [run: sudo apt-get -q install gettext $MORE, run: make test]}}")
+    sources = Sources(root, {".gitmodules", ".gitattributes", ".github/workflows/ci.yml"})
     steps = workflow.toolchain_steps(sources, ["python", "node", "go", "rust"], Plan(test="mvn test"))
     values = {"SOURCE": "git+x", "CHECKOUT": workflow.checkout_options(sources), "TOOLCHAIN": steps}
     return templates.filled("evolve.yml", values)
@@ -137,7 +141,7 @@ def test_the_workflow_fetches_and_installs_what_the_project_has(tmp_path, monkey
     steps = yaml.safe_load(workflow_for_everything(tmp_path))["jobs"]["cycle"]["steps"]
     assert steps[0]["with"]["submodules"] == "recursive"
     assert steps[0]["with"]["lfs"] is True
-    for installer in ("setup-node", "setup-go", "setup-java", "rustup"):
+    for installer in ("setup-node", "setup-go", "setup-java", "rustup", "--yes gettext'"):
         assert installer in str(steps)
 
 

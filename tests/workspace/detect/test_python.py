@@ -100,6 +100,12 @@ def test_pre_commit_counts_only_if_ci_runs_it(plans):
     assert plans(files, "pre-commit run -a")[0].checks == (Check("black . --check", ("uv pip install black==24.1.0",)),)
 
 
+def test_what_ci_generates_before_its_tests_is_tried_when_they_skip(plans):
+    files = {"setup.py": "", "bin/compile": "", "bin/lint": "", "bin/upload": ""}
+    wider = [plan for plan in plans(files, ci="bin/lint\nbin/compile\npytest\nbin/upload") if plan.installs_more]
+    assert wider[0].setup[-2:] == ("uv pip install -e . pytest", "bin/compile")
+
+
 def test_without_uv_setup_fetches_it(plans, on_path):
     on_path.clear()
     assert "pip install uv" in plans({"setup.py": ""})[0].setup[0]

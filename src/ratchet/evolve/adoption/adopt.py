@@ -1,6 +1,7 @@
 """From a repository to the commands that were proved on it, or to the reason why none could be."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ratchet.config import PROJECT_FILE, Config
@@ -14,7 +15,8 @@ from ratchet.evolve.adoption.proving import Proof, Prover
 from ratchet.evolve.adoption.trial import Trial
 from ratchet.evolve.repository import Repository
 from ratchet.safety import sandbox
-from ratchet.safety.git import Git
+from ratchet.safety.git import IDENTITY, Git
+from ratchet.safety.store import Blob, Store
 from ratchet.workspace.detect.plan import Plan
 from ratchet.workspace.detect.sources import Sources
 from ratchet.workspace.detect.survey import Part, survey
@@ -36,7 +38,7 @@ class Adoption:
     better: Trial | None = None  # a plan that passes, where the kept settings do not
 
 
-def adopt(config: Config, emit: Emit, helper: Helper | None = None) -> Adoption:
+def adopt(config: Config, new_files: Mapping[str, str], emit: Emit, helper: Helper | None = None) -> Adoption:
     git = Git(config.root)
     sources = Sources(config.root, set((git.maybe("ls-tree", "-rz", "--name-only", "HEAD") or "").split("\0")))
     parts = survey(sources)
@@ -58,10 +60,17 @@ def adopt(config: Config, emit: Emit, helper: Helper | None = None) -> Adoption:
     try:
         repository = Repository(config.root, to_land=False)
         with repository.session() as store:
-            prover = Prover(config=config, store=store, base=repository.tip(), sandbox=sandbox.find(), emit=emit)
+            base = _with_new_files(store, repository.tip(), new_files)
+            prover = Prover(config=config, store=store, base=base, sandbox=sandbox.find(), emit=emit)
             return _proved(unproved, prover, helper)
     except RatchetError as error:
         return replace(unproved, obstacle=str(error))
+
+
+def _with_new_files(store: Store, tip: str, files: Mapping[str, str]) -> str:
+    """A commit as the first cycle will find it, for a linter or a test may read the notebook and the workflows too."""
+    blobs = {name: Blob("100644", store.write(text.encode())) for name, text in files.items()}
+    return store.commit(store.overlay(store.tree_of(tip), blobs), [tip], "Add Ratchet", IDENTITY)
 
 
 def _proved(adoption: Adoption, prover: Prover, helper: Helper | None) -> Adoption:

@@ -4,6 +4,7 @@ import re
 import subprocess
 from collections.abc import Collection
 
+from ratchet.workspace.detect import ci, commands
 from ratchet.workspace.detect.plan import Plan
 from ratchet.workspace.detect.sources import Sources
 
@@ -33,6 +34,9 @@ def toolchain_steps(sources: Sources, ecosystems: Collection[str], plan: Plan) -
     words = set(re.findall(r"\w+", " ".join([*plan.setup, plan.test, *(check.command for check in plan.checks)])))
     ecosystems = {*ecosystems, *(name for name, programs in PROGRAMS.items() if words & programs)}
     steps = []
+    if packages := _system_packages(sources):
+        install = f"sudo apt-get update && sudo apt-get install --yes {' '.join(packages)}"
+        steps.append(f"- name: Install system packages\n  run: {install}")
     if "python" in ecosystems and not plan.setup:
         steps.append("- name: Install pytest\n  run: uv venv && uv pip install pytest")
     if "node" in ecosystems:
@@ -47,6 +51,17 @@ def toolchain_steps(sources: Sources, ecosystems: Collection[str], plan: Plan) -
         version = _version(["java", "-version"], r'version "(?:1\.)?(\d+)') or "21"
         steps.append(_action(SETUP_JAVA, "distribution: temurin", f'java-version: "{version}"'))
     return "\n".join(steps)
+
+
+def _system_packages(sources: Sources) -> list[str]:
+    """Those of the first CI job that seems to test."""
+    testing = (job for job in ci.jobs(sources) if any(re.search(r"test|\b[tn]ox\b", one.text) for one in job))
+    found = []
+    for command in next(testing, []):
+        words = commands.without(command.words, r"sudo|-.*|\w+=.*")
+        if words[:2] in (["apt", "install"], ["apt-get", "install"]):
+            found += [word for word in words[2:] if re.fullmatch(r"[a-z0-9][a-z0-9.+-]+", word)]
+    return found
 
 
 def _rustup(sources: Sources) -> str:

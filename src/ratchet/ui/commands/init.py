@@ -50,11 +50,13 @@ def run(args: argparse.Namespace) -> int:
     if args.assist:
         helper = Helper(connect(configuration), args.max_cost)
     redact = Secrets.of(root).redact
+    values = {"NAME": printable(root.name), "SOURCE": source, "CHECKOUT": "", "TOOLCHAIN": ""}
+    drafts = {name: text for name, text in _texts(values).items() if not os.path.lexists(root / name)}
     with output.progress(sys.stdout) as emit:
-        adoption = adopt(configuration, redacting(emit, redact), helper)
+        adoption = adopt(configuration, drafts, redacting(emit, redact), helper)
 
     output.say()
-    created = _write_files(root, adoption, source)
+    created = _write_files(root, adoption, values)
     output.say("\n" + redact(report.findings(adoption)))
     steps = report.next_steps(adoption, assisted=args.assist)
     if ignored := _ignored(root, created):
@@ -70,16 +72,18 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _write_files(root: Path, adoption: Adoption, source: str) -> list[str]:
+def _texts(values: dict[str, str]) -> dict[str, str]:
+    return {name: templates.filled(template, values) for name, template in FILES.items()}
+
+
+def _write_files(root: Path, adoption: Adoption, values: dict[str, str]) -> list[str]:
     trial = adoption.proof.trial
     ecosystems = [part.kind.ecosystem for part in adoption.parts]
-    values = {
-        "NAME": printable(root.name),
-        "SOURCE": source,
+    for_the_project = {
         "CHECKOUT": workflow.checkout_options(adoption.sources),
         "TOOLCHAIN": workflow.toolchain_steps(adoption.sources, ecosystems, trial.plan),
     }
-    texts = {name: templates.filled(template, values) for name, template in FILES.items()}
+    texts = _texts(values | for_the_project)
     texts[config.PROJECT_FILE] = settings.text(trial)
     written = []
     for name, text in texts.items():

@@ -1,7 +1,7 @@
 """What a project runs, once calls of make, tox, nox, pre-commit and its own scripts are followed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from ratchet.workspace.detect.commands import Command, Job
 from ratchet.workspace.detect.sources import Sources, string, strings, table
 
 TEST_TARGETS = ("test", "tests", "unit", "unittest", "pytest")
+NO_PREPARATION = re.compile(r"install|develop|check|lint|format|style|typ(e|ing)|cover|\bdocs?\b|dist|publish|release")
 # Programs that run the rest of their words in the project's environment, and their options that take a value.
 LAUNCHERS = [("uv", "run"), ("uv", "tool", "run"), ("uvx",), ("pipx", "run"), ("xvfb-run",)]
 LAUNCHERS += [(manager, "run") for manager in ("poetry", "pdm", "pipenv", "hatch", "rye")]
@@ -26,7 +27,24 @@ class Recipes:
 
     @cached_property
     def in_ci(self) -> list[Job]:
-        return [job for steps in ci.jobs(self.sources) for job in self._followed(steps)]
+        return [job for steps in self._workflow_jobs for job in self._followed(steps)]
+
+    @cached_property
+    def _workflow_jobs(self) -> list[Job]:
+        return ci.jobs(self.sources)
+
+    def preparations(self, tests: Callable[[Command], object]) -> list[str]:
+        """The project's own scripts and targets that CI runs before its tests, say to generate or compile files."""
+        for job in self._workflow_jobs:
+            for position, command in enumerate(job):
+                if any(tests(one) for inner in self._followed([command]) for one in inner):
+                    return [commands.join(one.words) for one in job[:position] if self._prepares(one)]
+        return []
+
+    def _prepares(self, command: Command) -> bool:
+        own = command.program == "make" or self.sources.has(*(word.removeprefix("./") for word in command.words[:2]))
+        runs_it = command.program in ("make", "sh", "bash", "python", "python3") or "/" in command.words[0]
+        return own and runs_it and commands.is_literal(command.words) and not NO_PREPARATION.search(command.text)
 
     @cached_property
     def for_tests(self) -> list[Job]:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ratchet.workspace.detect.kinds import python_manager
 from ratchet.workspace.detect.plan import Plan
 from ratchet.workspace.detect.python import linters, versions
 from ratchet.workspace.detect.python.declared import Declared
 from ratchet.workspace.detect.python.installers import OWN_INSTALL, Installer
-from ratchet.workspace.detect.python.suites import Suites
+from ratchet.workspace.detect.python.suites import Suites, testing
 from ratchet.workspace.detect.python.wants import Wants, asked_in, name_of
 from ratchet.workspace.detect.recipes import Recipes
 from ratchet.workspace.detect.sources import Sources
@@ -22,21 +22,31 @@ FOR_OTHER_WORK = re.compile(r"doc|lint|typ(e|ing)|mypy|style|format|release|buil
 HEAVY = re.compile(r"(torch|tensorflow|jax|cupy|nvidia|pyspark|ray|vllm|transformers|sentence-transformers)(-.*)?")
 
 
+@dataclass(frozen=True)
+class Way:
+    """One way to make the environment."""
+
+    installer: Installer
+    wants: Wants
+    preparations: tuple[str, ...] = ()
+    installs_more: bool = False
+
+
 def plans(sources: Sources, recipes: Recipes) -> Iterator[Plan]:
     declared = Declared(sources)
     suites = Suites(sources, recipes)
     ranked = suites.ranked()[:MAX_SUITES]
-    for installer, wants, installs_more in _environments(declared, suites):
-        present = declared.packages_in(wants)
-        checks = linters.checks(recipes.in_ci, installer, wants)
+    for way in _ways(declared, suites, tuple(recipes.preparations(testing))):
+        present = declared.packages_in(way.wants)
+        checks = linters.checks(recipes.in_ci, way.installer, way.wants)
         for suite in ranked:
             needed = Wants(packages=tuple(one for one in suites.needs(suite.command) if one not in present))
-            yield Plan(installer.setup(wants | needed), suite.command, suite.env, checks, installs_more)
+            setup = (*way.installer.setup(way.wants | needed), *way.preparations)
+            yield Plan(setup, suite.command, suite.env, checks, way.installs_more)
     yield Plan(test=ranked[0].command, env=ranked[0].env)  # whatever the person's own Python has
 
 
-def _environments(declared: Declared, suites: Suites) -> Iterator[tuple[Installer, Wants, bool]]:
-    """Each with whether it only adds to one before it."""
+def _ways(declared: Declared, suites: Suites, preparations: tuple[str, ...]) -> Iterator[Way]:
     installer = Installer(declared, python_manager(declared.sources) or OWN_INSTALL)
     by_name = _named(declared, FOR_TESTS) | declared.existing(declared.of_test_tools)
     base = Wants()
@@ -53,16 +63,19 @@ def _environments(declared: Declared, suites: Suites) -> Iterator[tuple[Installe
     wide = likely | Wants(extras=tuple(_optional(declared)))
     wide |= Wants(packages=tuple(one for one in _skipped_without(suites.text) if one in _all_packages(declared)))
 
-    yield installer, likely, False
+    yield Way(installer, likely)
+    if preparations:
+        yield Way(installer, likely, preparations, installs_more=True)
     if wide != likely:
-        yield installer, wide, True
+        yield Way(installer, wide, preparations, installs_more=True)
+        yield Way(installer, wide, installs_more=True)
     if python := versions.from_pyenv(declared):
-        yield replace(installer, python=python), likely, False
-    yield installer, base | by_name | for_development, False
+        yield Way(replace(installer, python=python), likely)
+    yield Way(installer, base | by_name | for_development)
     unlocked = Installer(declared)
-    yield unlocked, likely, False
-    yield unlocked, base, False
-    yield replace(unlocked, with_project=False), likely, False
+    yield Way(unlocked, likely)
+    yield Way(unlocked, base)
+    yield Way(replace(unlocked, with_project=False), likely)
 
 
 def _asked(declared: Declared, suites: Suites) -> Wants:
