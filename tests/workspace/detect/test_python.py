@@ -32,7 +32,7 @@ commands = flake8 calc
         ({"pyproject.toml": POETRY, "poetry.lock": ""}, "poetry install --only test"),
         ({"pyproject.toml": PACKAGE + "dependencies = ['a']\n" + POETRY, "poetry.lock": ""}, "--only main,test"),
         ({"pyproject.toml": POETRY}, "'pytest>=8.1,==8.*' 'mock>=0.4.2,==0.4.*' 'rich>=0.3.1,==0.3.*'"),
-        ({"pyproject.toml": "[tool.pdm.dev-dependencies]\ntest = ['pytest']", "pdm.lock": ""}, "sync --group test"),
+        ({"pyproject.toml": "[tool.pdm.dev-dependencies]\ntest = ['pytest']", "pdm.lock": ""}, "-r .venv/locked.txt"),
         ({"setup.py": "E = {'testing': ['pytest']}\nsetup(extras_require=E)"}, "-e '.[testing]'"),
         ({"setup.py": "", "setup.cfg": "[options.extras_require]\ntest =\n  pytest\n"}, "-e '.[test]'"),
         ({"requirements.txt": "", "requirements-dev.txt": "pytest"}, "-r requirements.txt -r requirements-dev.txt"),
@@ -114,6 +114,6 @@ def test_without_uv_setup_fetches_it(plans, on_path):
 def test_a_python_that_only_pyenv_has_is_tried(plans, on_path, tmp_path, monkeypatch):
     on_path.add("pyenv")
     monkeypatch.setenv("PYENV_ROOT", str(tmp_path))
-    for version in ("3.9.1", "3.12.4", "3.13.0"):
+    for version in ("3.8.1", "3.9.4", "3.13.0"):
         (tmp_path / "versions" / version).mkdir(parents=True)
-    assert "pyenv prefix 3.12 " in str(plans({"pyproject.toml": PACKAGE + "requires-python = '>=3.12,<3.13'"}))
+    assert "pyenv prefix 3.9 " in str(plans({"pyproject.toml": PACKAGE + "requires-python = '>=3.8,<3.10'"}))

@@ -18,7 +18,7 @@ from ratchet.workspace.detect.plan import Check, Plan
 from ratchet.workspace.detect.survey import Part
 from ratchet.workspace.workspaces import Workspaces
 
-MAX_TRIALS = 8
+MAX_TEST_RUNS = 8
 SEARCH_SECONDS = 1200  # after which no other plan is begun
 
 
@@ -63,7 +63,8 @@ class Prover:
         for plan in part.plans:
             if is_worth_trying(plan, trials):
                 trials.append(self.attempt(plan))
-            if len(trials) == MAX_TRIALS or time.monotonic() > deadline or (trials[-1].ran and not part.has_tests):
+            tested = sum(trial.report is not None for trial in trials)
+            if tested == MAX_TEST_RUNS or time.monotonic() > deadline or (trials[-1].ran and not part.has_tests):
                 break
         return best(trials)
 
@@ -122,6 +123,8 @@ def is_worth_trying(plan: Plan, trials: Sequence[Trial]) -> bool:
         if trial.report and trial.report.process.timed_out and plan.test == trial.plan.test:
             return False
     leader = best(trials)
+    if leader.report is None:
+        return not plan.installs_more
     if leader.passes:
         return leader.counts.skipped > 0 and plan.installs_more and plan.test == leader.plan.test
     if leader.counts.passed <= leader.counts.failed:

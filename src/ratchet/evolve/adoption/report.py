@@ -2,7 +2,7 @@
 
 from textwrap import indent
 
-from ratchet.core.text import clip
+from ratchet.core.text import clip, one_line
 from ratchet.evolve.adoption import settings
 from ratchet.evolve.adoption.adopt import Adoption
 
@@ -24,7 +24,7 @@ def findings(adoption: Adoption) -> str:
     for command, output in proof.refused.items():
         ending, *printed = output.strip().splitlines()
         fate = "" if adoption.keeps_settings else " It is left out."
-        lines += [f"check    `{command}` {ending}{fate}", _quoted(clip("\n".join(printed[-LAST_LINES:]), 400))]
+        lines += [f"check    `{command}` {ending}{fate}", *map(_quoted, map(one_line, printed[-LAST_LINES:]))]
     for name, trial in proof.left_out.items():
         lines.append(f"omitted  The {name} tests, `{trial.plan.test}`. Run alone: {trial.summary}")
     if better := adoption.better:

@@ -12,7 +12,8 @@ FETCH_UV = (
     "command -v uv || { python3 -m venv ~/uv && ~/uv/bin/pip install uv"
     " && mkdir -p ~/.local/bin && ln -s ~/uv/bin/uv ~/.local/bin; }"
 )
-IN_VENV = 'VIRTUAL_ENV="$PWD/.venv" uv tool run'
+POETRY_INSTALL = 'VIRTUAL_ENV="$PWD/.venv" uv tool run poetry install'
+EXPORTED = ".venv/locked.txt"
 OWN_INSTALL = "pip"
 
 
@@ -78,10 +79,12 @@ class Installer:
             if self._has_main_group:
                 groups.insert(0, "main")
             only = f"--only {','.join(groups)}" if groups else "--only-root"
-            return " ".join([IN_VENV, "poetry install", only, *(f"--extras {name}" for name in extras)])
+            return " ".join([POETRY_INSTALL, only, *(f"--extras {name}" for name in extras)])
         if self.manager == "pdm":
             selected = [f"--group {name}" for name in dict.fromkeys(extras + groups)]
-            return " ".join([IN_VENV, "pdm sync", *(selected or ["--prod"])])
+            # PDM cannot install the project again without network, so it only reads its lock file.
+            export = " ".join(["uv tool run pdm export --no-hashes", *(selected or ["--prod"]), "-o", EXPORTED])
+            return " && ".join([export, *self._pip(self._project(()), Wants(files=(EXPORTED,)))])
         words = [f"uv sync --frozen --inexact --no-default-groups{self._python_option}"]
         if dig(self.declared.pyproject, "tool", "uv", "workspace"):
             words.append("--all-packages")

@@ -1,6 +1,7 @@
 """Which Python to ask for. uv reads requires-python itself, and downloads one that fits where it can."""
 
 import os
+import platform
 import re
 import shutil
 from pathlib import Path
@@ -19,9 +20,11 @@ def from_pyenv(declared: Declared) -> str:
         required = SpecifierSet(_required(declared))
     except InvalidSpecifier:
         return ""
+    if platform.python_version() in required and not declared.sources.has(".python-version"):
+        return ""
     folder = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv", "versions")
     fitting = [one.name for one in folder.glob("3.*") if re.fullmatch(r"[\d.]+", one.name) and one.name in required]
-    if not fitting or not (required or declared.sources.has(".python-version")):
+    if not fitting:
         return ""
     version = f"3.{max(int(name.split('.')[1]) for name in fitting)}"
     return f'"$(pyenv prefix {version} || echo {version})"'
