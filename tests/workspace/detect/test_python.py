@@ -55,6 +55,11 @@ def test_other_extras_are_kept_for_when_tests_skip_but_not_the_heavy_ones(plans)
     assert wider == {"uv pip install -e '.[test,yaml]'"}
 
 
+def test_what_the_tests_import_is_tried_if_it_is_declared_elsewhere_or_well_known(plans):
+    found = plans({"pyproject.toml": GROUPS, "test_a.py": "import mock\nfrom sphinx import x"})
+    assert next(plan for plan in found if plan.installs_more).setup[-1].endswith("--group tests sphinx mock")
+
+
 def test_a_module_that_the_project_declares_nowhere_is_never_installed(plans):
     found = plans({"pyproject.toml": PACKAGE, "test_a.py": "pytest.importorskip('inhouse')"})
     assert "inhouse" not in str(found)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 
 from ratchet.config import PROJECT_FILE, Config
 from ratchet.core.errors import RatchetError
@@ -40,7 +41,7 @@ class Adoption:
 
 def adopt(config: Config, new_files: Mapping[str, str], emit: Emit, helper: Helper | None = None) -> Adoption:
     git = Git(config.root)
-    sources = Sources(config.root, set((git.maybe("ls-tree", "-rz", "--name-only", "HEAD") or "").split("\0")))
+    sources = _committed(git)
     parts = survey(sources)
     uncommitted = False
     if not parts:
@@ -65,6 +66,13 @@ def adopt(config: Config, new_files: Mapping[str, str], emit: Emit, helper: Help
             return _proved(unproved, prover, helper)
     except RatchetError as error:
         return replace(unproved, obstacle=str(error))
+
+
+def _committed(git: Git) -> Sources:
+    if not (seconds := git.maybe("log", "-1", "--format=%ct")):
+        return Sources(git.cwd, ())
+    next_day = datetime.fromtimestamp(int(seconds), UTC).date() + timedelta(days=1)
+    return Sources(git.cwd, set(git.names("ls-tree", "-r", "--name-only", "HEAD")), next_day.isoformat())
 
 
 def _with_new_files(store: Store, tip: str, files: Mapping[str, str]) -> str:

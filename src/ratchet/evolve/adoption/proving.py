@@ -127,6 +127,8 @@ def is_worth_trying(plan: Plan, trials: Sequence[Trial]) -> bool:
         return not plan.installs_more
     if leader.passes:
         return leader.counts.skipped > 0 and plan.installs_more and plan.test == leader.plan.test
+    if leader.passes_coarsely:
+        return plan.setup == leader.plan.setup
     if leader.counts.passed <= leader.counts.failed:
         return True
     # Most tests pass, so vary one thing at a time, and stop when that changes nothing.

@@ -45,7 +45,7 @@ def next_steps(adoption: Adoption, assisted: bool) -> list[str]:
         by_hand += " Or let the model look: `ratchet init --assist`."
     if trial.counts.passed:
         return [f"A cycle starts by mending the tests that fail. If they pass outside the sandbox, {by_hand}"]
-    if trial.ran and trial.report and trial.report.coarse and trial.exits_well:
+    if trial.passes_coarsely:
         return ["With only an exit code, the gate is coarse. Have `test` print TAP, or write JUnit XML to {junit}."]
     if trial.ran and trial.report and not trial.report.results:
         return [f"A cycle can add the first test. If the project has tests already, {by_hand}"]

@@ -10,7 +10,7 @@ from ratchet.evolve.adoption import templates
 from ratchet.evolve.adoption.trial import Trial
 from ratchet.workspace.detect.plan import Check, Plan
 
-UNPROVED = "# These commands have not passed yet. Until you edit this file, `ratchet init` tries again and replaces it."
+UNPROVED = "# These commands are not proved. Until you edit this file, `ratchet init` tries again and replaces it."
 TIME_TO_SPARE = 3
 
 

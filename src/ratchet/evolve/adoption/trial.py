@@ -37,6 +37,10 @@ class Trial:
         return self.report is not None and self.ran and self.report.process.ok
 
     @property
+    def passes_coarsely(self) -> bool:
+        return self.report is not None and self.report.coarse and self.exits_well
+
+    @property
     def summary(self) -> str:
         if self.report is None:
             return self.problem.partition("\n")[0].partition(" Mend `setup`")[0]  # `init` gives its own advice

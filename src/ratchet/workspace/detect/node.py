@@ -220,6 +220,6 @@ def _reporting(command: Command) -> str:
     text = re.sub(r" --watch(All)?(?= |$)", "", command.text)
     if "ava" in command.words and not {"--tap", "-t"} & set(command.words):
         return f"{text} --tap"
-    if command.program == "tap":
+    if command.program in ("tap", "lab"):
         return f"{text} --reporter=tap"
     return text

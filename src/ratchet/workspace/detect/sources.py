@@ -20,6 +20,7 @@ Table = dict[str, Any]
 class Sources:
     root: Path
     names: Collection[str]  # no other file counts: an ignored lock file, say, is not in a fresh clone
+    idle_since: str = ""  # the day after its last commit
 
     def has(self, *names: str) -> bool:
         return any(name in self.names for name in names)

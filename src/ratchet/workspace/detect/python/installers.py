@@ -23,6 +23,7 @@ class Installer:
     manager: str = OWN_INSTALL  # or the one whose lock file is followed
     python: str = ""  # a shell word for --python, if uv should not choose
     with_project: bool = True
+    as_of: str = ""  # a day; later releases are left out, for they may have broken a project that lay idle
 
     def setup(self, wants: Wants) -> tuple[str, ...]:
         steps = []
@@ -70,6 +71,8 @@ class Installer:
         for name in wants.files:
             words += ["-r", name]
         words += wants.packages
+        if words and self.as_of:
+            words += ["--exclude-newer", self.as_of]
         return (shlex.join(["uv", "pip", "install", *words]),) if words else ()
 
     def _sync(self, wants: Wants) -> str:

@@ -12,7 +12,7 @@ from ratchet.workspace.detect.python.installers import OWN_INSTALL, Installer
 from ratchet.workspace.detect.python.suites import Suites, testing
 from ratchet.workspace.detect.python.wants import Wants, asked_in, name_of
 from ratchet.workspace.detect.recipes import Recipes
-from ratchet.workspace.detect.sources import Sources
+from ratchet.workspace.detect.sources import Sources, string
 
 MAX_SUITES = 4
 FOR_TESTS = re.compile(r"(?<![a-z])(py|unit)?test(s|ing)?(?![a-z])")
@@ -20,6 +20,14 @@ FOR_DEVELOPMENT = re.compile(r"(?<![a-z])(dev|develop|development|ci)(?![a-z])")
 FOR_OTHER_WORK = re.compile(r"doc|lint|typ(e|ing)|mypy|style|format|release|build|publish|bench|example|^dev|^all$")
 # Gigabytes each: installed only where the project itself asks for them for its tests.
 HEAVY = re.compile(r"(torch|tensorflow|jax|cupy|nvidia|pyspark|ray|vllm|transformers|sentence-transformers)(-.*)?")
+WELL_KNOWN = {
+    "mock": r"^(import|from) mock\b",
+    "hypothesis": r"^(import|from) hypothesis\b",
+    "freezegun": r"^(import|from) freezegun\b",
+    "setuptools<81": r"^(import|from) pkg_resources\b",
+    "pytest-mock": r"\bmocker\.patch\b",
+    "pytest-asyncio": r"\bmark\.asyncio\b",
+}
 
 
 @dataclass(frozen=True)
@@ -59,9 +67,10 @@ def _ways(declared: Declared, suites: Suites, preparations: tuple[str, ...]) -> 
     likely = base | asked | by_name
     if "pytest" in declared.packages_in(asked) and not (asked.extras or asked.groups):
         likely = base | asked
-    likely |= Wants(extras=tuple(name for name in _optional(declared) if _is_used(declared.extras[name], suites.text)))
-    wide = likely | Wants(extras=tuple(_optional(declared)))
-    wide |= Wants(packages=tuple(one for one in _skipped_without(suites.text) if one in _all_packages(declared)))
+    optional = tuple(_optional(declared))
+    likely |= Wants(extras=tuple(name for name in optional if _is_used(declared.extras[name], suites.modules)))
+    wide = likely | Wants(extras=optional)
+    wide |= Wants(packages=_imported(declared, suites, declared.packages_in(wide)))
 
     yield Way(installer, likely)
     if preparations:
@@ -71,6 +80,8 @@ def _ways(declared: Declared, suites: Suites, preparations: tuple[str, ...]) -> 
         yield Way(installer, wide, installs_more=True)
     if python := versions.from_pyenv(declared):
         yield Way(replace(installer, python=python), likely)
+    if installer.manager == OWN_INSTALL and declared.sources.idle_since:
+        yield Way(replace(installer, as_of=declared.sources.idle_since), likely)
     yield Way(installer, base | by_name | for_development)
     unlocked = Installer(declared)
     yield Way(unlocked, likely)
@@ -104,17 +115,15 @@ def _optional(declared: Declared) -> list[str]:
     ]
 
 
-def _is_used(requirements: list[str], tests: str) -> bool:
-    modules = {re.sub(r"^py(thon-)?", "", name_of(one)) for one in requirements} | set(map(name_of, requirements))
-    names = "|".join(re.escape(module.replace("-", "_")) for module in modules if module)
-    return bool(names and re.search(rf"""(?im)(^\s*(import|from) |importorskip\(["'])({names})\b""", tests))
+def _is_used(requirements: list[str], modules: set[str]) -> bool:
+    names = set(map(name_of, requirements))
+    return bool(modules & (names | {re.sub(r"^py(thon-)?", "", name) for name in names}))
 
 
-def _skipped_without(tests: str) -> list[str]:
-    names = map(name_of, re.findall(r"""importorskip\(\s*["'](\w+)""", tests))
-    return [name for name in dict.fromkeys(names) if not HEAVY.fullmatch(name)]
-
-
-def _all_packages(declared: Declared) -> set[str]:
-    """A module's name is taken for a distribution's only if the project names that: anyone can publish the rest."""
-    return declared.packages_in(Wants(tuple(declared.extras), tuple(declared.groups), tuple(declared.files)))
+def _imported(declared: Declared, suites: Suites, present: set[str]) -> tuple[str, ...]:
+    """Other packages that the tests use. A name must be declared somewhere or well known: anyone can publish one."""
+    named = declared.packages_in(Wants(tuple(declared.extras), tuple(declared.groups), tuple(declared.files)))
+    own = name_of(string(declared.pyproject, "project", "name"))
+    used = [name for name in sorted(named - {own}) if not HEAVY.fullmatch(name) and _is_used([name], suites.modules)]
+    used += [package for package, sign in WELL_KNOWN.items() if re.search(sign, suites.text, re.M)]
+    return tuple(package for package in used if name_of(package) not in present)

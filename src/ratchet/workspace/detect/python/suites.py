@@ -9,6 +9,7 @@ from functools import cached_property
 from ratchet.workspace.detect import commands, variables
 from ratchet.workspace.detect.commands import Command, Job
 from ratchet.workspace.detect.kinds import configures_pytest
+from ratchet.workspace.detect.python.wants import name_of
 from ratchet.workspace.detect.recipes import Recipes
 from ratchet.workspace.detect.sources import Sources
 
@@ -21,6 +22,7 @@ _PYTEST_OPTIONS = (
     *("--durations", "--tb", "--maxfail", "-n", "--numprocesses", "--dist", "--basetemp", "--html"),
 )
 _COVERAGE_OPTIONS = ("--source", "--include", "--omit", "--rcfile", "--context", "--data-file", "--concurrency")
+_IMPORT = re.compile(r"""(?:^[ \t]*(?:import|from) |importorskip\(\s*["'])(\w+)""", re.M)
 PLUGINS = {
     "pytest-cov": r"--(no-)?cov\b",
     "pytest-xdist": r"""addopts.*[\s"'](-n|--numprocesses|--dist)\b""",
@@ -96,6 +98,11 @@ class Suites:
         return "\n".join(map(self.sources.text, self.files[:MAX_FILES_READ]))
 
     @cached_property
+    def modules(self) -> set[str]:
+        """What the tests import, spelt as a distribution would be."""
+        return set(map(name_of, _IMPORT.findall(self.text)))
+
+    @cached_property
     def _settings(self) -> str:
         return "\n".join(map(self.sources.text, ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")))
 
@@ -121,13 +128,13 @@ class Suites:
     def needs(self, command: str) -> list[str]:
         """The runner, and the plugins whose options are used."""
         if not command.startswith(PYTEST):
-            return re.findall(r"-m (django|nose2|twisted)\b", command)
+            return re.findall(r"-m (django|nose2|twisted)\b", command) + sorted(self.modules & {"pytest", "django"})
         own = re.findall(r"(?ms)^\[(?:tool[.:])?pytest.*?(?=^\[|\Z)", self._settings)
         text = "\n".join([*own, command])
         return ["pytest", *(plugin for plugin, sign in PLUGINS.items() if re.search(sign, text))]
 
     def _usual(self) -> Iterator[str]:
-        if configures_pytest(self.sources) or re.search(r"\bimport pytest\b", self.text):
+        if configures_pytest(self.sources) or "pytest" in self.modules:
             yield PYTEST
         for script in ("runtests.py", "run_tests.py", "tests/runtests.py"):
             if self.sources.has(script):
