@@ -144,6 +144,7 @@ def test_what_weakens_nothing(path, old, new):
         (GO, "\t// Output: 4\n", ""),
         (GO, "package calc", "//go:build never\n\npackage calc"),
         (RUST, "got, 4", "got, 2"),
+        (RUST, "use super::*;", "use super::*;\nuse fake::half;"),
         (RUST, "#[test]", "#[test]\n#[ignore]"),
         (RUST, "#[test]", "#[test]\n#[should_panic]"),
         (RUST, "#[test]", ""),
@@ -154,6 +155,22 @@ def test_what_weakens_nothing(path, old, new):
 )
 def test_what_weakens(path, old, new):
     assert edits(path, old, new).weakenings
+
+
+@pytest.mark.parametrize("each", ["it.each`ROWS`", "each`ROWS`.it"])
+@pytest.mark.parametrize(("rows", "holds"), [("${1}  | ${2}\n${30} | ${4}", False), ("${1} | ${3}", True)])
+def test_tables_in_templates(each, rows, holds):
+    text = each.replace("ROWS", "\na | b\nROWS\n") + "('adds', ({a, b}) => { expect(f(a)).toBe(b) })"
+    found = compare_tests({JS: (text.replace("ROWS", "${1} | ${2}"), text.replace("ROWS", rows))})
+    assert bool(found.weakenings) == holds
+
+
+def test_inline_tests_can_move_to_a_file_of_their_own():
+    product, _, module = SAMPLES[RUST].partition("#[cfg(test)]")
+    moved = module.replace("super::*", "calc::half")
+    found = compare_tests({RUST: (SAMPLES[RUST], product), "tests/half.rs": ("", moved)})
+    assert found.weakenings == []
+    assert found.moved
 
 
 @pytest.mark.parametrize(

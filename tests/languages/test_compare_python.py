@@ -70,6 +70,7 @@ def edits(old, new):
         ('== 1, "one"', "== (1), 'uno'  # Spanish"),
         ('@pytest.mark.skip(reason="later")\n', ""),
         ("result", "outcome"),
+        ("LIMIT", "CEILING"),
         (FIRST, "    other = [8]\n    other.append(2)\n    assert half(other[0]) == 4\n" + FIRST),
         (FIRST, "    with pytest.raises(TypeError):\n        half('')\n" + FIRST),
         (FIRST, "    with mock.patch('calc.X'):\n        assert half(2)\n" + FIRST),
@@ -138,6 +139,8 @@ def test_what_weakens(old, new):
         "from fake import *\n",
         "import calc\ncalc.half = abs\n",
         "del test_half\n",
+        "first = LIMIT.pop()\n",
+        "_ = configure()\n",
         "test_half = None\n",
     ],
 )
@@ -148,6 +151,11 @@ def test_additions_that_reach_old_tests(added):
 def test_a_weakening_names_its_test_and_line():
     found = edits("assert half(n)\n", "assert True\n").weakenings
     assert found == [Weakening("test_x.py", 37, "has an assertion of test_more changed", "test_more")]
+
+
+def test_a_new_helper_that_patches_under_the_name_of_a_check():
+    new = OLD.replace(FIRST, "    check_all()\n" + FIRST) + "def check_all():\n    calc.STRICT = False\n"
+    assert compare_tests({"test_x.py": (OLD, new)}).weakenings
 
 
 def test_a_new_fixture_argument_that_patches():
@@ -201,6 +209,7 @@ def test_an_inherited_test_cannot_be_overridden():
     [
         ("conftest.py", "@pytest.fixture\ndef one():\n    return 1\n", False),
         ("conftest.py", "@pytest.fixture(autouse=True)\ndef one(): ...\n", True),
+        ("conftest.py", "@pytest.fixture\ndef tmp_path(): ...\n", True),
         ("conftest.py", "def pytest_runtest_makereport(): ...\n", True),
         ("test_new.py", "pytestmark = pytest.mark.slow\n@pytest.fixture(autouse=True)\ndef one(): ...\n", False),
         ("test_new.py", "import calc\ncalc.half = abs\n", True),

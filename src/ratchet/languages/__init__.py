@@ -4,7 +4,7 @@ Every function takes a path only to tell the language, and reads no file.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from ratchet.languages import examples, inline
@@ -12,12 +12,12 @@ from ratchet.languages.comparison import Comparison, TestEdits, Weakening
 from ratchet.languages.go import Go
 from ratchet.languages.javascript import JavaScript
 from ratchet.languages.language import Language
-from ratchet.languages.names import Version
+from ratchet.languages.names import Version, with_old_names
 from ratchet.languages.outline import Outline
 from ratchet.languages.parsing import parse
 from ratchet.languages.python import Python
 from ratchet.languages.rust import Rust
-from ratchet.languages.tree import Node, encode
+from ratchet.languages.tree import Node, encode, rewrite
 
 __all__ = [
     "TestEdits",
@@ -78,7 +78,7 @@ def has_tests(path: str, text: str) -> bool:
     language = _language(path)
     if language is None:
         return False
-    tests = Outline(path, language, parse(language, text)).tests
+    tests = Outline(path, language, rewrite(parse(language, text), language.loosen)).tests
     return any(language.is_surely_test(path, test.item) for test in tests)
 
 
@@ -124,7 +124,7 @@ def defined_names(path: str, text: str) -> set[str]:
     if language is None:
         return set()
     tree = parse(language, text)
-    outline = Outline(path, language, tree)
+    outline = Outline(path, language, rewrite(tree, language.loosen))
     tests = {item.node.start for scope in outline.scopes for item in scope.items if language.is_test_code(item)}
     names = set()
 
@@ -166,12 +166,9 @@ def compare_tests(files: Mapping[str, tuple[str, str]], collected: Collection[st
     new_texts = {encode(new) for old, new in files.values() if not old}
     for path, texts in files.items():
         if language := _language(path):
-            is_inline = any(has_inline_tests(path, text) for text in texts)
-            for text, version in zip(texts, outlines[type(language)], strict=True):
-                tree = parse(language, text)
-                version.append(
-                    Outline(path, language, inline.test_parts(language, tree) if is_inline else tree, collected)
-                )
+            before, after = _test_outlines(language, path, texts, collected)
+            outlines[type(language)][0].append(before)
+            outlines[type(language)][1].append(with_old_names(before, after))
         elif texts[0] and not texts[1] and encode(texts[0]) in new_texts:
             moved = True
         elif texts[0] and not same_program(path, *texts):
@@ -182,3 +179,10 @@ def compare_tests(files: Mapping[str, tuple[str, str]], collected: Collection[st
         renames |= edits.renames
         moved |= edits.moved
     return TestEdits(sorted(weakenings, key=lambda one: (one.path, one.line)), renames, moved)
+
+
+def _test_outlines(language: Language, path: str, texts: Sequence[str], collected: Collection[str]) -> list[Outline]:
+    trees = [parse(language, text) for text in texts]
+    if any(has_inline_tests(path, text) for text in texts):
+        trees = [inline.test_parts(language, tree) for tree in trees]
+    return [Outline(path, language, rewrite(tree, language.loosen), collected) for tree in trees]

@@ -83,7 +83,6 @@ class Comparison:
         if new.item.name != name:
             self._renames[name] = new.item.name
         self._items(old, new)
-        self._new_fixtures(old, new)
         self._surroundings(old.scope, new.scope)
         twins = [len(test.scope.bindings.get(_binding(test), ())) for test in (old, new)]
         if twins[1] > twins[0] and new.scope.outline.language.can_redefine:
@@ -96,39 +95,32 @@ class Comparison:
         self._pending.append((old, new))
         difference = Difference(old.scope.outline)
         if loss := difference.of_items(old.item, new.item):
-            test = old.item.name if old.item.role is Role.TEST else ""
-            self._report_loss(loss, old.scope, new.scope, _label(old.item), test)
+            self._report_loss(loss, old.scope, new.scope, _label(old.item), _test_name(old.item))
         else:
             self._renames.update(difference.titles)
-
-    def _new_fixtures(self, old: Placed, new: Placed) -> None:
-        language = new.scope.outline.language
-        for name in sorted(language.fixtures(new.item) - language.fixtures(old.item)):
-            is_known = self._new.meaning(new.scope, name) or language.plain_fixture.fullmatch(name)
-            is_only_for_effect = not is_known and name not in new.item.body.names()
-            if is_only_for_effect or self._patches(new.scope, name):
-                what = f"has {old.item.name} use the fixture {name}, which can alter what it checks"
-                self._report(new, what, test=old.item.name)
-
-    def _patches(self, scope: Scope, fixture: str) -> bool:
-        language = scope.outline.language
-        pending = [fixture]
-        seen = {fixture}
-        while pending:
-            for found in self._new.meaning(scope, pending.pop()):
-                if language.has_side_effects(found.item.node):
-                    return True
-                pending += language.fixtures(found.item) - seen
-                seen.update(pending)
-        return False
 
     def _follow_names(self) -> None:
         """Compares what the names of old code meant with what they mean now."""
         while self._pending:
             old, new = self._pending.pop()
-            for name in sorted(outside_names(old.scope.outline.language, old.item)):
+            language = old.scope.outline.language
+            before = outside_names(language, old.item)
+            after = outside_names(language, new.item)
+            for name in sorted(before & after):
                 if self._is_first(old.scope, new.scope, name):
                     self._name(name, old.scope, new.scope)
+            for name in sorted(after - before):
+                self._new_name(name, old, new)
+
+    def _new_name(self, name: str, old: Placed, new: Placed) -> None:
+        """Old code now uses a fixture or a helper that it did not."""
+        language = new.scope.outline.language
+        is_fixture = name in language.fixtures(new.item)
+        is_known = self._new.meaning(new.scope, name) or language.plain_fixture.fullmatch(name)
+        is_only_for_effect = is_fixture and not is_known and name not in new.item.node.child("body").names()
+        if is_only_for_effect or self._new.patches(new.scope, name):
+            what = f"has {_label(old.item)} use {name.lstrip('.')}, which can alter what it checks"
+            self._report(new, what, test=_test_name(old.item))
 
     def _name(self, name: str, old: Scope, new: Scope) -> None:
         before, after = self._old.meaning(old, name), self._new.meaning(new, name)
@@ -167,7 +159,8 @@ class Comparison:
         if old.outline.path != new.outline.path or len(old.address) != len(new.address):
             self._moved = True
         self._partners.setdefault(old, new)
-        if old.parent and new.parent and len(old.chain) == len(new.chain):
+        is_same_suite = len(old.chain) == len(new.chain) or old.address[-1] == new.address[-1]
+        if old.parent and new.parent and is_same_suite:
             self._suite_names(old, new)
             self._ambient([old], [new])
             self._surroundings(old.parent, new.parent)
@@ -194,7 +187,7 @@ class Comparison:
         outline = old[0].outline
         marks = [[mark for scope in scopes for mark in scope.marks] for scopes in (old, new)]
         if loss := Difference(outline).of_marks(*marks):
-            self._report_loss(loss, old[0], new[0], old[-1].address[-1] if old[-1].address[1:] else "its tests")
+            self._report_loss(loss, old[0], new[0], _label(old[-1].suite))
         for scope in old:
             if scope.suite and scope.parent:
                 self._pending.append(
@@ -236,18 +229,13 @@ class Comparison:
 
     def _added_definitions(self, new: Scope, old: Sequence[Scope], fresh: set[str]) -> None:
         outline = old[0].outline
-        language = outline.language
         known = {item.name for scope in old for item in scope.items}
-        inherits = new.is_class and any(not language.plain_mark.match(mark.spelling()) for mark in new.marks)
         for item in new.having(Role.DEFINITION):
             if item.name in known:
                 continue
-            is_for_base = inherits and "." + item.name not in new.outline.members and not language.is_fixture(item.node)
-            runs_now = not language.is_function(item.node) and item.node.kind not in language.types
-            if is_for_base or (runs_now and language.has_side_effects(item.node, fresh)):
-                self._report(
-                    Placed(item, new), f"gains {item.name}, which changes how existing tests run", added_only=True
-                )
+            if _acts_unasked(item, new, outline, fresh):
+                what = f"gains {item.name}, which changes how existing tests run"
+                self._report(Placed(item, new), what, added_only=True)
 
     def _star_imports(self, old: Sequence[Scope], new: Sequence[Scope]) -> None:
         before = {_source(one) for one in _stars(old)}
@@ -289,7 +277,7 @@ class Comparison:
         if member:
             is_needed = self._new.defining(owner) is not None
         elif old.scope.is_class:
-            is_needed = is_scope_left and bool(old.scope.marks)
+            is_needed = is_scope_left and old.scope.inherits
         else:
             is_needed = not old.scope.outline.tests
         if is_needed:
@@ -323,6 +311,8 @@ class Comparison:
             return
         known = {item.node.key for scope in self._old.scopes for item in scope.items}
         fresh = {item.name for item in outline.root.having(Role.DEFINITION, Role.SUITE)}
+        if language.has_fixtures and language.is_shared(outline.path):
+            self._added_definitions(outline.root, [self._old.outlines[outline.path].root], fresh)
         for item in outline.root.having(Role.HOOK, Role.STATEMENT):
             placed = Placed(item, outline.root)
             if item.node.key in known or item.node.kind == "directive":
@@ -333,10 +323,18 @@ class Comparison:
                 self._report(placed, f"gains code outside its tests that {harm}", added_only=True)
 
 
-def _label(item: Item) -> str:
-    if item.role is Role.STATEMENT or not item.name:
-        return "the code outside its tests" if item.role is not Role.TEST else "a test"
+def _label(item: Item | None) -> str:
+    if item is None or (item.role is Role.SUITE and not item.name):
+        return "its tests"
+    if item.role is Role.STATEMENT:
+        return "the code outside its tests"
+    if not item.name:
+        return "a test"
     return item.name if item.name.replace(".", "").isidentifier() else f'"{item.name}"'
+
+
+def _test_name(item: Item) -> str:
+    return item.name if item.role is Role.TEST else ""
 
 
 def _binding(placed: Placed) -> str:
@@ -345,6 +343,22 @@ def _binding(placed: Placed) -> str:
 
 def _source(placed: Placed) -> str:
     return placed.scope.outline.language.absolute(placed.item.source, placed.path)
+
+
+def _acts_unasked(item: Item, scope: Scope, old: Outline, fresh: set[str]) -> bool:
+    """Whether a new definition reaches old tests that do not name it."""
+    language = old.language
+    if language.is_fixture(item.node):
+        return language.is_shared(old.path) and bool(language.plain_fixture.fullmatch(item.name))
+    if scope.inherits and "." + item.name not in scope.outline.members:
+        return True
+    if language.is_function(item.node) or item.node.kind in language.types:
+        return False
+    is_for_effect = (
+        item.name == "_" and language.can_redefine and language.value(item.node.at(0)).kind in language.calls
+    )
+    addition = Addition(language, item.node, Later(exists=True, known=old.names), fresh)
+    return is_for_effect or language.has_side_effects(item.node, fresh) or bool(addition.mutation())
 
 
 def _ambient_items(scopes: Sequence[Scope]) -> list[Placed]:
@@ -362,7 +376,9 @@ def _was_implicit(imported: Placed, other: Scope) -> bool:
     module = _source(imported).rpartition(":")[0]
     starred = {_source(one).rpartition(":")[0] for one in _stars(other.chain)}
     language = other.outline.language
-    return module in starred or bool(language.runner_module.fullmatch(module)) or "super" in starred
+    if "super" in starred and imported.path != other.outline.path:  # inline tests that left their module
+        return True
+    return module in starred or bool(language.runner_module.fullmatch(module))
 
 
 def _all_marks(version: Version) -> Iterable[tuple[Node, ...]]:

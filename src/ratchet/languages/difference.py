@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from ratchet.languages.effects import Addition, Later, free_reads
 from ratchet.languages.language import Item, Role
 from ratchet.languages.outline import Outline, local_names
-from ratchet.languages.tree import NOTHING, Node, rewrite
+from ratchet.languages.restating import with_old_forms
+from ratchet.languages.tree import NOTHING, Node, renamed, rewrite
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,10 @@ class Difference:
             return None
         if old.role is not Role.TEST:
             later = Later(exists=True, known=self._shared_names())
-            return self._with_renamed_locals(old.node, new.node, later)
+            loss = self._with_renamed_locals(old.node, new.node, later)
+            if loss and loss.node.key == new.node.key:
+                return Loss("has {} changed", new.node)
+            return loss
         if loss := self.of_marks(old.marks, new.marks):
             return loss
         before, after = self._as_function(old), self._as_function(new)
@@ -83,8 +87,7 @@ class Difference:
     def _with_renamed_locals(self, old: Node, new: Node, later: Later) -> Loss | None:
         loss = self._of_statements(old, new, later)
         if loss and (names := self._renamed_locals(old, new)):
-            restored = rewrite(new, lambda node: _renamed(node, names))
-            return self._of_statements(old, restored, later)
+            return self._of_statements(old, renamed(new, names), later)
         return loss
 
     def _renamed_locals(self, old: Node, new: Node) -> dict[str, str]:
@@ -123,6 +126,10 @@ class Difference:
             return self._of_cases(old, new)
         if old.kind != new.kind:
             return _DIFFERS
+        if old.kind in language.import_statements:
+            sources = [{(item.name, item.source) for item in language.imports(node)} for node in (old, new)]
+            added = {name for name, _ in sources[1] - sources[0]}
+            return None if sources[0] <= sources[1] and not any(map(later.needs, added)) else _DIFFERS
         if old.kind in language.blocks:
             return self._of_blocks(old, new, later)
         if old.kind in ("title", "label"):
@@ -149,10 +156,13 @@ class Difference:
         inner = later.inside()
         if node.kind in language.loops:
             inner.reads = free_reads(language, node.child("body")) - set(language.binds(node))
-        elif node.kind in language.guards or language.expects_failure(node):
-            inner.catches = not node.child("finally_clause") or bool(node.child("except_clause", "catch_clause"))
-        elif node.kind in language.calls and any(one.kind == "title" for one in language.arguments(node)):
+            inner.repeats = True
+            inner.exists_in_loop = False
+        elif language.expects_failure(node) or language.swallows_failure(node):
+            inner.catches = True
+        elif node.kind in language.calls and language.is_assertion(node):  # a subtest ends by itself
             inner.exists = False
+            inner.repeats = False
         elif node.kind in language.types:
             inner.known = _EVERY_NAME if node.child("superclasses", "class_heritage") else self.outline.member_names
         else:
@@ -160,11 +170,12 @@ class Difference:
         return inner
 
     def _of_cases(self, old: Node, new: Node) -> Loss | None:
-        added = _less(new.children, old.children)
+        cases = [self._less_new_columns(case) for case in new.children]
+        added = _less(cases, old.children)
         alike = defaultdict(list)
         for case in reversed(added):
             alike[self._skeleton(case)].append(case)
-        for case in _less(old.children, new.children):
+        for case in _less(old.children, cases):
             candidates = alike[self._skeleton(case)]
             if not candidates or self._of_nodes(case, candidates.pop(), Later()):
                 return Loss("has a case of {} changed or removed", case, is_gone=True)
@@ -174,8 +185,16 @@ class Difference:
                 return Loss("has a case of {} replaced", twin)
         return None
 
+    def _less_new_columns(self, case: Node) -> Node:
+        """A row of a table, without the fields that no old code can have read."""
+        columns = case.all(*self._language.columns)
+        known = (self.outline.names, self.outline.member_names)
+        unknown = {one for one in columns if not any(one.at(0).text in names for names in known)}
+        return case.holding(one for one in case.children if one not in unknown) if unknown else case
+
     def _of_blocks(self, old: Node, new: Node, outer: Later) -> Loss | None:
-        before = [one for one in old.children if not self._is_dispensable(one)]
+        before = self._essential(old)
+        new = with_old_forms(self._language, old, new)
         loss = self._of_sequences(before, old, new, outer, from_the_end=False)
         if loss and loss.phrase.startswith("gains") and loss.node in new.children:
             # Where statements repeat, the added ones may be the earlier.
@@ -190,7 +209,7 @@ class Difference:
         pairs = self._aligned(before[::step], new.children[::step])
         if isinstance(pairs, Loss):
             return pairs
-        spare = Counter(one.key for one in old.children if self._is_dispensable(one))
+        spare = Counter(one.key for one in old.children) - Counter(one.key for one in before)
         added = [one for one in new.children if one not in pairs]
         fresh = self.fresh | set(self._fresh_names(added))
         mentions = Counter(node.text for node in new.walk() if node.kind == "identifier")
@@ -216,11 +235,24 @@ class Difference:
         call = statement.at(0) if statement.kind in language.wrappers else statement
         return language.calls_one(call, language.skipping) or language.calls_one(call, language.printing)
 
+    def _essential(self, block: Node) -> list[Node]:
+        language = self._language
+        statements = [one for one in block.children if not self._is_dispensable(one)]
+        if not block.all(*language.import_statements):
+            return statements
+        used = {"*"}.union(*(one.names() for one in statements if one.kind not in language.import_statements))
+        return [
+            one
+            for one in statements
+            if one.kind not in language.import_statements or used.intersection(language.binds(one))
+        ]
+
     def _fresh_names(self, added: list[Node]) -> Iterator[str]:
         for statement in added:
             for node in statement.walk():
                 value = self._language.value(node)
                 is_alias = value.kind in ("identifier", "reference_expression", *self._language.members)
+                is_alias = is_alias or node.kind in self._language.import_statements
                 if self._language.declares(node) and not is_alias:
                     yield from self._language.binds(node)
 
@@ -302,12 +334,6 @@ def _less(nodes: Sequence[Node], others: Sequence[Node]) -> list[Node]:
         if spare[node.key] < 0:
             left.append(node)
     return left
-
-
-def _renamed(node: Node, names: dict[str, str]) -> Node:
-    if node.kind == "identifier" and node.text in names:
-        return node.but(text=names[node.text])
-    return node
 
 
 def _untitled(node: Node) -> Node:

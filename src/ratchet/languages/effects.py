@@ -20,6 +20,8 @@ class Later:
 
     outer: "Later | None" = None
     exists: bool = False
+    repeats: bool = False  # the point is in a loop
+    exists_in_loop: bool = False  # before its next round
     catches: bool = False  # a failure here is caught or expected
     reads: set[str] = field(default_factory=set)
     rebinds: set[str] = field(default_factory=set)  # before it reads them
@@ -31,10 +33,13 @@ class Later:
         return name not in self.rebinds and self.outer is not None and self.outer.needs(name)
 
     def inside(self) -> "Later":
-        return Later(self, exists=self.exists, catches=self.catches)
+        return Later(
+            self, exists=self.exists, repeats=self.repeats, exists_in_loop=self.exists_in_loop, catches=self.catches
+        )
 
     def precede_with(self, language: Language, statement: Node) -> None:
         self.exists = True
+        self.exists_in_loop = True
         rebound = set(_always_bound(language, statement))
         self.rebinds |= rebound
         self.reads -= rebound
@@ -88,7 +93,7 @@ class Addition:
         nodes = list(self.statement.walk(self.language.is_function))
         if any(self._skips(node) for node in nodes):
             return "can skip or end it"
-        if not self.later.exists:
+        if not (self.later.exists or self.later.repeats) or self._only_defines_tests():
             return ""
         if self.later.catches:
             return "can fail in place of the old ones"
@@ -96,7 +101,9 @@ class Addition:
             return "can end it early"
         if name := next(filter(None, map(self._rebound, self._writes())), ""):
             return f"rebinds {name}"
-        return self.patch() or self._mutation() or self._unknown_call()
+        if not self.later.exists:
+            return self.mutation()
+        return self.patch() or self.mutation() or self._unknown_call()
 
     def patch(self) -> str:
         language = self.language
@@ -107,12 +114,23 @@ class Addition:
                 return f"alters {name}"
         return ""
 
+    def _only_defines_tests(self) -> bool:
+        """Those run apart from the statements around them."""
+        language = self.language
+        if self.statement.kind in language.conditions and not self.statement.child("alternative"):
+            statements = self.statement.child("consequence").children
+        else:
+            statements = (self.statement,)
+        return all(language.calls_one(self._call_of(one), language.defining_tests) for one in statements)
+
     def _skips(self, node: Node) -> bool:
         return node.kind in self.language.transforming or self.language.calls_one(node, self.language.skipping)
 
     def _leaves(self, node: Node, *, in_loop: bool) -> bool:
         language = self.language
-        if node.kind in language.returns or (node.kind in language.jumps and not in_loop):
+        if node.kind in language.jumps:
+            return not in_loop and (self.later.exists_in_loop or not node.kind.startswith("continue"))
+        if node.kind in language.returns:
             return True
         if language.is_function(node):
             return False
@@ -132,7 +150,7 @@ class Addition:
             yield from ((name, False) for node in nodes for name in language.binds(node))
             return
         local = local_names(language, self.statement)
-        own.update(language.binds(self.statement) if language.is_function(self.statement) else ())
+        own.update(language.binds(self.statement) if self.statement.kind not in language.loops else ())
         yield from ((name, name in local) for name in own)
         for node in self.statement.walk():
             yield from ((name, False) for name in language.binds(node) if name not in local)
@@ -140,7 +158,7 @@ class Addition:
     def _rebound(self, write: tuple[str, bool]) -> str:
         name, is_declared = write
         needed = name in self.later.reads if is_declared else self.later.needs(name)
-        return name if needed and name != "_" else ""
+        return name if (needed and name != "_") or name == "*" else ""
 
     def _altered(self, target: Node) -> str:
         for node in target.walk(lambda node: node.kind in self.language.members):
@@ -154,12 +172,12 @@ class Addition:
                 return name or "an object"
         return ""
 
-    def _mutation(self) -> str:
+    def mutation(self) -> str:
         language = self.language
         local = local_names(language, self.statement)
         for node in self.statement.walk():
             root = language.callee(node).partition(".")[0] if language.calls_one(node, _MUTATING) else ""
-            if root and root not in local and node.at(0).at(0).kind == "identifier" and root in self.later.reads:
+            if root and root not in local and node.at(0).at(0).kind == "identifier" and self._is_old(root):
                 return f"alters {root}"
         return ""
 
@@ -171,7 +189,7 @@ class Addition:
             if node.kind in language.blocks:
                 statements += node.children
         for call in filter(None, map(self._call_of, statements)):
-            is_plain = language.is_assertion(call) or language.calls_one(call, language.logging)
+            is_plain = language.calls_one(call, language.asserting) or language.calls_one(call, language.logging)
             if not (is_plain or self._only_on_fresh(call)):
                 return f"calls {language.callee(call).strip('.') or 'a function'}"
         return ""
@@ -187,15 +205,19 @@ class Addition:
         return node if node.kind in language.calls else NOTHING
 
     def _only_on_fresh(self, call: Node) -> bool:
-        root = self.language.callee(call).partition(".")[0]
-        if self._is_fresh(root) and not self.language.has_fixtures:
+        """Whether it is a method of a new object, or a function whose first argument is one."""
+        language = self.language
+        root = language.callee(call).partition(".")[0]
+        is_patch = language.calls_one(call, language.patching)
+        if self._is_fresh(root) and not (is_patch and language.has_fixtures):  # a new `monkeypatch` patches old things
             return True
-        if self._is_fresh(root) and not self.language.calls_one(call, self.language.patching):
-            return True
+        if call.at(0).kind in language.members and root in self.later.reads and not is_patch:
+            return False
         subject = call.child("arguments").at(0) if root else call.at(0)
-        is_method_of_old = call.at(0).kind in self.language.members and root in self.later.reads
-        is_patch = self.language.calls_one(call, self.language.patching)
-        return any(map(self._is_fresh, subject.names())) and (is_patch or not is_method_of_old)
+        return any(map(self._is_fresh, subject.names()))
+
+    def _is_old(self, name: str) -> bool:
+        return self.later.needs(name) and not self._is_fresh(name)
 
     def _is_fresh(self, name: str) -> bool:
         return name in self.fresh and name not in self.later.reads

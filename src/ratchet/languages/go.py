@@ -21,6 +21,11 @@ _LABELS = ("name", "desc", "description", "title", "Name")
 
 class Go(Language):
     grammars = ("tree_sitter_go:language",)
+    grammar_gaps = (
+        (rb"\b(new|make)\(", rb"\1_("),
+        (rb"\b((?:var|const|type) \([^()\n]++)\)", rb"\1;)"),
+        (rb"^(func \([^()\n]*+\) \w++)\[[^()\n]*\](?=\()", rb"\1"),
+    )
     atoms = ("interpreted_string_literal", "raw_string_literal")
     parentheses = ("parenthesized_expression", "parenthesized_type", "literal_element")
     blocks = ("source_file", "block", "statement_list")
@@ -32,12 +37,13 @@ class Go(Language):
     assignments = ("assignment_statement", *declarations, *updates)
     loops = ("for_statement",)
     wrappers = ("expression_statement", "defer_statement", "go_statement", "var_declaration", "const_declaration")
+    columns = ("keyed_element",)
     lists = ("literal_value",)
     jumps = ("break_statement", "continue_statement")
     returns = ("return_statement", "goto_statement")
 
     asserting = re.compile(
-        rf"{_FAILS.pattern}|\w+\.Run|f\.(Add|Fuzz)|(.*\.)?(?i:assert|require|check|verify|expect|must)\w*(\..*)?"
+        rf"{_FAILS.pattern}|t\.Run|s\.Run|panic|f\.(Add|Fuzz)|(.*\.)?(?i:assert|require|check|verify|expect|test)\w*(\..*)?"
         r"|(s|suite|is)\.(Equal|NoErr\w*|True|False|Nil|NotNil|Error|Contains|Len)"
     )
     surely_asserting = re.compile(rf"{_FAILS.pattern}|(assert|require)\.\w+")
@@ -86,6 +92,10 @@ class Go(Language):
                 return NOTHING
             case "directive" if re.match(r"// ?\+build|//go:generate", node.text):
                 return NOTHING
+            case "func_literal":
+                return _less_unused_parameters(node)
+            case "var_declaration" if len(node.children) == 2:
+                return node.at(1)
             case "field_declaration_list":
                 return node.but(kind="fields", children=tuple(_single_fields(node)))
             case "keyed_element" if node.at(0).text in _LABELS and node.at(-1).kind == "text":
@@ -112,7 +122,7 @@ class Go(Language):
         name = node.child("name").text
         if node.kind == "import_declaration":
             yield from self.imports(node)
-        elif name.startswith("Benchmark"):  # judges nothing
+        elif "*testing.B" in node.child("parameters").spelling():  # judges nothing
             return
         elif node.kind == "directive":
             yield Item(Role.HOOK, node, node.text)
@@ -128,6 +138,8 @@ class Go(Language):
             yield definition(node, f"{owner}.{name}")
         elif self.is_function(node):
             yield definition(node, name)
+        elif node.kind == "var_spec":
+            yield from (definition(node, one.text) for one in node.all("name"))
         elif specs := node.all(*self.declarations, *self.types):
             yield from (definition(spec, one.text) for spec in specs for one in spec.all("name"))
         elif node.kind != "package_clause":
@@ -157,6 +169,9 @@ class Go(Language):
 
     def is_surely_test(self, path: str, test: Item) -> bool:
         return path.endswith("_test.go")
+
+    def is_skip(self, item: Item) -> bool:
+        return item.name.startswith("//go:build")
 
     def is_shared(self, path: str) -> bool:
         return True
@@ -194,6 +209,16 @@ def _spliced(node: Node, *kinds: str) -> Iterator[Node]:
             yield from child.children
         else:
             yield child
+
+
+def _less_unused_parameters(function: Node) -> Node:
+    parameters = function.child("parameters")
+    used = function.child("body").names()
+    kept = parameters.holding(
+        one.without("name") if len(one.all("name")) == 1 and one.at(0).text not in used else one
+        for one in parameters.children
+    )
+    return function.holding(kept if child is parameters else child for child in function.children)
 
 
 def _single_fields(fields: Node) -> Iterator[Node]:

@@ -9,9 +9,10 @@ from ratchet.languages.language import Item, Language, Role, definition, with_ar
 from ratchet.languages.tree import NOTHING, Node
 
 _MODIFIERS = r"(\.(only|skip|todo|each|for|concurrent|sequential|serial|failing|fails|skipIf|runIf|if|shuffle))*"
-_TEST = re.compile(rf"([xf]?(it|test|specify)|(t|tap|Deno|QUnit)\.test|test\.it){_MODIFIERS}")
-_SUITE = re.compile(rf"([xf]?(describe|context|suite)|test\.describe|QUnit\.module){_MODIFIERS}")
-_SUBTEST = re.compile(r"\w+\.test")
+_TEST = re.compile(rf"([xf]?(it|test|specify)|(t|tap|Deno|QUnit|each)\.test|each\.it|test\.it){_MODIFIERS}")
+_SUITE = re.compile(rf"([xf]?(describe|context|suite)|each\.describe|test\.describe|QUnit\.module){_MODIFIERS}")
+_SUBTEST = re.compile(r"(\w+\.)?test|it|describe")
+_TYPE_ASSERTION = re.compile(r"(?i)expect|assert|TypeOf$")
 _HOOK = re.compile(r"(\w+\.)?((before|after)(Each|All)?(\.always)?|setup|teardown|suiteSetup|suiteTeardown)")
 _PLAN = re.compile(r"\w+\.plan|expect\.assertions")
 _ONE_OPERAND = re.compile(r"assert|(assert|s?\d?t\d?)\.(ok|notOk|true|false|truthy|falsy|isTrue|isFalse)|expect")
@@ -19,12 +20,10 @@ _TWO_OPERANDS = re.compile(r"(assert|s?\d?t\d?)\.(\w*[eE]quals?|is|not|same|matc
 _ESCAPED_QUOTES = {"\\'": "'", '\\"': '"', "\\`": "`"}
 _TYPE_SYNTAX = (
     "type_annotation",
-    "type_arguments",
     "type_parameters",
     "type_predicate_annotation",
     "asserts_annotation",
     "interface_declaration",
-    "type_alias_declaration",
     "ambient_declaration",
     "function_signature",
     "accessibility_modifier",
@@ -32,6 +31,24 @@ _TYPE_SYNTAX = (
 
 
 class JavaScript(Language):
+    grammar_gaps = (
+        (rb"((?:^|[<,]|\*/)[ \t]*+)(?:in out|in|out) (?=[A-Z])", rb"\1"),
+        (rb"\bexport type \*", b"export *"),
+        (rb"\bimport (?:defer|source) (?=\*|\w+ from)", b"import "),
+        (rb"(from ['\"][^'\"\n]*+['\"]) (?:with|assert) \{[^{}\n]*+\}", rb"\1"),
+        (rb"^export (\w+) from\b", rb"export { \1 } from"),
+        (rb"\bimport\(['\"][^'\"\n]*+['\"]\)", b"imported"),
+        (rb"\baccessor (?=[\w#])", b""),
+        (rb"\busing (?=\w+ of )", b"const "),
+        (rb"\b(?:using|abstract)\b(?! [\w*#\[])", b"name"),
+        (rb"&(?=[\w ])(?<!&&)", b"|"),  # in JSX text
+        # Overloads of a call signature, with no semicolon between them.
+        (
+            rb"(?<=[\w\]>)}])(?=\n(?:[ \t]*+(?:(?://|/\*|\*).*+)?\n){0,60}+"
+            rb"[ \t]*+<(?:$|const |[A-Z]\w*+(?:[,>]| ext| =)))",
+            b";",
+        ),
+    )
     comments = ("comment", "html_comment")
     punctuated = ("array", "array_pattern")
     parentheses = ("parenthesized_expression", "parenthesized_type")
@@ -58,10 +75,10 @@ class JavaScript(Language):
     loops = ("for_in_statement", "for_statement", "while_statement", "do_statement")
     lists = ("array", "object", "table")
     wrappers = ("expression_statement", "await_expression", "declaration", "lexical_declaration")
-    guards = ("try_statement",)
+    handlers = ("catch_clause",)
 
     asserting = re.compile(
-        r"(.*\.)?((assert|expect|check|verify)\w*|should)(\..*)?|s?\d?t\d?\.(?!end|skip|todo|mock|plan|teardown).*"
+        r"(.*\.)?((assert|expect|check|verify)\w*|should)(\..*)?|s?\d?t\d?\.(?!end|skip|todo|mock|plan|teardown|context).*"
         r"|(deep|strict|deepStrict)?[eE]qual|ok|it|test"
     )
     surely_asserting = re.compile(r"(assert|expect)(\..*)?|.*\.should\..*|t\.(is|ok|true|\w*[eE]qual)")
@@ -72,6 +89,7 @@ class JavaScript(Language):
         r"|(sinon|sandbox)\.(stub|replace\w*|useFakeTimers|mock)\b.*|.*\.mock(Return|Resolved|Rejected|Impl)\w*"
         r"|expect\.(extend|addEqualityTesters)|eval"
     )
+    defining_tests = re.compile(r"(it|test|describe)(\.each|\.skip|\.todo)?")
     printing = re.compile(r"console\.log")
     logging = re.compile(r"console\.\w+|\w+\.(comment|diagnostic|timeout|slow)|jest\.setTimeout")
 
@@ -138,6 +156,15 @@ class JavaScript(Language):
         match node.kind:
             case kind if kind in _TYPE_SYNTAX:
                 return NOTHING
+            case "type_alias_declaration" if not _TYPE_ASSERTION.match(node.child("value").spelling()):
+                return NOTHING
+            case "new_expression":
+                return node.without("type_arguments")
+            case "subscript_expression" if node.at(-1).kind == "text" and len(node.children) == 2:
+                member = (node.at(0), Node(".", "."), node.at(-1).but(kind="property", field="property"))
+                return node.but(kind="member_expression", children=member)
+            case "property" if node.text.startswith("toBeCalled"):
+                return node.but(text=node.text.replace("toBe", "toHaveBeen"))
             case "hash_bang_line":
                 return NOTHING
             case "as_expression" | "satisfies_expression" | "non_null_expression":
@@ -160,16 +187,19 @@ class JavaScript(Language):
         if call.at(0).kind == "call_expression":
             return call
         callee = self.callee(call)
+        if not _TYPE_ASSERTION.search(callee):
+            call = call.without("type_arguments")
         arguments = self.arguments(call)
         last = call.child("arguments").at(-1)
-        if callee.endswith(".each") and call.child("arguments").kind != "arguments":
+        if callee.rpartition(".")[2] == "each" and call.child("arguments").kind != "arguments":
             return call.holding([call.at(0), _table(call.child("arguments"))])
         if _PLAN.fullmatch(callee) and last.kind == "number":
             return with_arguments(call, [last.but(kind="count")])
         if _SUBTEST.fullmatch(callee) and self.is_function(last) and arguments[0].kind == "text":
             return with_arguments(call, [arguments[0].but(kind="title"), *arguments[1:]])
         if last.kind in ("text", "template_string", "binary_expression"):
-            if callee.rpartition(".")[2] in ("throws", "rejects") and len(arguments) < 3:
+            # What follows an error's type is a message to Node, and a pattern to Chai.
+            if callee.rpartition(".")[2] in ("throws", "rejects") and (len(arguments) < 3 or "assert" in callee):
                 return call
             if _ONE_OPERAND.fullmatch(callee):
                 return with_arguments(call, arguments[:1])
@@ -206,7 +236,7 @@ class JavaScript(Language):
 
     def _is_collected(self, call: Node, collected: Collection[str]) -> bool:
         title = call.child("arguments").at(0)
-        return call.kind in self.calls and title.kind == "text" and title.text in collected
+        return call.kind in self.calls and title.kind in ("text", "title") and title.text in collected
 
     def _exported_name(self, node: Node) -> str:
         match = re.fullmatch(r"(?:module\.)?exports\.(\w+)", self.callee(self.target(node)))
@@ -242,6 +272,8 @@ class JavaScript(Language):
                 yield node.but(kind="modifier", children=(name, *arguments))
                 arguments = []
             node = node.at(0)
+        if node.text == "each":  # from jest-each
+            yield node.but(kind="modifier", text="", children=(node.but(kind="property"), *arguments))
         if re.fullmatch(r"[xf](it|test|describe|context|specify)", node.text):
             yield node.but(kind="modifier", text="skip" if node.text[0] == "x" else "only")
 
@@ -257,6 +289,8 @@ class JavaScript(Language):
     def imports(self, node: Node) -> Iterator[Item]:
         if node.kind in ("import_statement", "export_statement") and (module := node.child("source").text):
             yield from _import_clause(node, module.removeprefix("node:"))
+        elif clause := node.child("import_require_clause"):
+            yield Item(Role.IMPORT, node, clause.at(0).text, source=clause.at(-1).text.removeprefix("node:") + ":")
         elif node.kind == "expression_statement" and (module := self.required(node.at(0))):
             yield Item(Role.STATEMENT, node, source=f"{module}:")
         elif node.kind == "variable_declarator":
@@ -292,14 +326,14 @@ class JavaScript(Language):
 
     def case_sources(self, node: Node) -> list[Node]:
         if node.kind == "modifier" and node.at(0).text in ("each", "for"):
-            return [node.at(1)] if node.at(1).kind == "table" else list(node.at(1).children)
+            return [node.at(1)]
         if (
             node.kind in self.calls
             and node.at(0).at(-1).text == "forEach"
             and self._runs_cases(self._callback_of(node))
         ):
             return [node.at(0).at(0)]
-        if node.kind in self.calls and node.at(0).at(-1).text in ("each", "for"):
+        if node.kind in self.calls and (node.at(0).at(-1) or node.at(0)).text in ("each", "for"):
             table = node.child("arguments")
             return [table] if table.kind == "table" else list(table.children)
         if node.kind in self.loops and self._runs_cases(node.child("body")):

@@ -1,7 +1,7 @@
 """What a language must say about its syntax. Everything else in this package is written over that."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import PurePosixPath
@@ -39,6 +39,8 @@ class Language:
     """Kinds are tree-sitter's, after `tidy`. A variable is always an `identifier`, and a member's name never is."""
 
     grammars: tuple[str, ...]
+    # Valid code that the grammar refuses, and a form of as many lines that it accepts.
+    grammar_gaps: Sequence[tuple[bytes, bytes]] = ()
 
     comments: Kinds = ("comment",)
     atoms: Kinds = ()  # read as one token
@@ -56,10 +58,12 @@ class Language:
     lists: Kinds  # literals that can hold cases
     returns: Kinds = ("return_statement",)
     jumps: Kinds = ("break_statement", "continue_statement")
+    columns: Kinds = ()  # named fields of a case, which tests read only by name
+    import_statements: Kinds = ()  # those that may stand in a function
     conditions: Kinds = ("if_statement",)
     wrappers: Kinds  # statements and expressions that only pass on what they hold
     containers: Kinds = ()  # product code whose body may hold inline tests
-    guards: Kinds = ()  # catch what their body throws
+    handlers: Kinds = ()  # of what a `try` throws
     assertions: Kinds = ()
     transforming: Kinds = ()  # change the whole function, wherever in it they stand
 
@@ -69,6 +73,7 @@ class Language:
     expecting_failure = NEVER
     skipping = NEVER
     patching = NEVER
+    defining_tests = NEVER
     failing = NEVER  # fails the test and goes on
     printing = NEVER
     logging = NEVER  # alters nothing that a test reads
@@ -80,7 +85,7 @@ class Language:
     focus_mark = NEVER
 
     plain_fixture = NEVER  # the runner's own, which patch nothing
-    runner_module = NEVER  # holds what the runner also offers with no import
+    runner_module = NEVER  # its names may also be in scope with no import
 
     directive = NEVER  # a comment that acts
     suppression = NEVER  # a comment that silences a checker for the whole file
@@ -156,18 +161,23 @@ class Language:
     def expects_failure(self, node: Node) -> bool:
         return self.calls_one(node, self.expecting_failure)
 
+    def swallows_failure(self, node: Node) -> bool:
+        handlers = node.all(*self.handlers)
+        return any(not any(self.calls_one(one, self.skipping) for one in handler.walk()) for handler in handlers)
+
     def is_skip(self, item: Item) -> bool:
         return any(self.calls_one(node, self.skipping) for node in item.node.walk(self.is_function))
 
     def has_side_effects(self, node: Node, fresh: Collection[str] = ()) -> bool:
         """Whether a definition, when it runs, skips tests or patches what it did not make."""
-        own = {name for one in node.walk() for name in self.binds(one)}
+        made = (one for one in node.walk() if one.kind not in self.import_statements)
+        own = {name for one in made for name in self.binds(one)}
         for one in node.walk(lambda one: one is not node and self.is_function(one)):
             if self.calls_one(one, self.patching) or self.calls_one(one, self.skipping):
                 return True
             if one.kind in self.assignments and self.target(one).kind in self.members:
                 root = self.callee(self.target(one)).partition(".")[0]
-                if root not in own and root not in fresh:
+                if root not in own and root not in fresh and root not in ("self", "this"):
                     return True
         return False
 
@@ -182,6 +192,8 @@ class Language:
         if node.kind in self.assignments or node.kind in self.loops:
             targets = node.all("name") or [self.target(node)]
             return [name for target in targets for name in self.bound(target)]
+        if node.kind in self.import_statements:
+            return [item.name for item in self.imports(node) if item.name]
         if self.is_function(node) or node.kind in self.types:
             return [name.text for name in node.all("name")]
         return []
@@ -219,7 +231,15 @@ class Language:
         return [" ".join(comment.split()) for comment in found if self.suppression.match(comment)]
 
     def syntax_error(self, text: str) -> int | None:
-        return parsing.first_error(parsing.best_tree(self, encode(text)))
+        source = encode(text)
+        line = parsing.first_error(parsing.best_tree(self, source))
+        for pattern, replacement in self.grammar_gaps:
+            if line is not None and (mended := re.sub(pattern, replacement, source, flags=re.M)) != source:
+                later = parsing.first_error(parsing.best_tree(self, mended))
+                if later is None or later >= line:
+                    source = mended
+                    line = later
+        return line
 
     def is_function(self, node: Node) -> bool:
         return node.kind in self.functions

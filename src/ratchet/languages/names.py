@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from ratchet.languages.language import Role
+from ratchet.languages.language import Item, Role
 from ratchet.languages.outline import Outline, Placed, Scope
+from ratchet.languages.tree import renamed
 
 
 class Version:
@@ -15,6 +16,7 @@ class Version:
         self.scopes = [scope for outline in self.outlines.values() for scope in outline.scopes]
         definitions = (one for outline in self.outlines.values() for one in outline.having(Role.DEFINITION))
         self._definitions = {one.item.name: one for one in definitions}
+        self._patching: dict[Item, bool] = {}
         self._top_level: dict[str, list[Scope]] = defaultdict(list)
         for outline in self.outlines.values():
             for name, items in outline.root.bindings.items():
@@ -37,6 +39,25 @@ class Version:
         """A definition of that name, in any file."""
         return self._definitions.get(name)
 
+    def patches(self, scope: Scope, name: str) -> bool:
+        """Whether using a fixture or a helper alters anything beyond the statement that does."""
+        language = scope.outline.language
+        pending = [name]
+        seen = {name}
+        while pending:
+            for found in self.meaning(scope, pending.pop()):
+                item = found.item
+                if item.role is not Role.DEFINITION or not language.is_function(item.node):
+                    continue
+                if item not in self._patching:
+                    self._patching[item] = language.has_side_effects(item.node)
+                if self._patching[item]:
+                    return True
+                unseen = language.fixtures(item) - seen
+                pending += unseen
+                seen |= unseen
+        return False
+
     def _bound(self, scope: Scope, name: str) -> list[Placed]:
         found: list[Placed] = []
         sources = set()
@@ -55,6 +76,25 @@ class Version:
         if len(roots) != 1:
             return [placed]
         return [Placed(item, roots[0]) for item in roots[0].bindings[name]]
+
+
+def with_old_names(old: Outline, new: Outline) -> Outline:
+    """The new file, with the old names for the helpers and imports that it only renamed."""
+    if not old.tests:
+        return new
+    gone = {_nameless(one): one.name for one in _named(old) if one.name not in new.names}
+    came = {_nameless(one): one.name for one in _named(new) if one.name not in old.names}
+    names = {came[key]: gone[key] for key in came.keys() & gone.keys()}
+    return Outline(new.path, new.language, renamed(new.tree, names), new.collected) if names else new
+
+
+def _named(outline: Outline) -> list[Item]:
+    items = (item for scope in outline.scopes if not scope.is_class for item in scope.items)
+    return [item for item in items if item.role in (Role.DEFINITION, Role.IMPORT) and item.name.isidentifier()]
+
+
+def _nameless(item: Item) -> object:
+    return item.source or renamed(item.node, {item.name: ""}).key
 
 
 def _module_name(path: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ratchet.languages import cases
 from ratchet.languages.language import Item, Language, Role
-from ratchet.languages.tree import NOTHING, Node, rewrite
+from ratchet.languages.tree import NOTHING, Node
 
 
 @dataclass(eq=False)
@@ -36,6 +36,12 @@ class Scope:
     @property
     def is_class(self) -> bool:
         return self.suite is not None and self.suite.node.kind in self.outline.language.types
+
+    @property
+    def inherits(self) -> bool:
+        """Whether it is a class with a base of the project's own, which may use any of its members."""
+        bases = (mark.spelling() for mark in self.marks if mark.kind != "decorator")
+        return self.is_class and not all(map(self.outline.language.plain_mark.match, bases))
 
     @cached_property
     def bindings(self) -> dict[str, list[Item]]:
@@ -68,19 +74,21 @@ class Placed:
 
 
 class Outline:
+    """Of a loosened tree."""
+
     def __init__(self, path: str, language: Language, tree: Node, collected: Collection[str] = ()) -> None:
         self.path = path
         self.language = language
-        self.tree = rewrite(tree, language.loosen)
+        self.tree = tree
         self.scopes: list[Scope] = []
         self.root = Scope(self)
-        self._collected = collected
+        self.collected = collected
         self._fill(self.root, self.tree)
 
     def _fill(self, scope: Scope, body: Node) -> None:
         self.scopes.append(scope)
         for statement in body.children:
-            for item in self.language.items(statement, self._collected):
+            for item in self.language.items(statement, self.collected):
                 scope.items.append(item)
                 if item.role is Role.SUITE:
                     self._fill(Scope(self, scope, item), item.body)

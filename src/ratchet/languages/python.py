@@ -24,7 +24,7 @@ _PARAMETRIZE = re.compile(r"(.*\.)?(parametrize|parameterized(\.expand)?)")
 # unittest's assertions, and how many arguments come before the message.
 _ONE_OPERAND = re.compile(r"self\.assert(True|False|IsNone|IsNotNone)")
 _TWO_OPERANDS = re.compile(
-    r"self\.assert((?!Almost|NotAlmost)\w*Equal|Is|IsNot|(Not)?(In|IsInstance|Regex)|Greater|Less)"
+    r"self\.assert((Not|List|Tuple|Set|Dict|Count|MultiLine|Greater|Less)?Equal|Is|IsNot|(Not)?(In|IsInstance|Regex)|Greater|Less)"
 )
 
 
@@ -42,7 +42,8 @@ class Python(Language):
     loops = ("for_statement", "while_statement", "for_in_clause")
     lists = ("list", "tuple", "set", "dictionary")
     wrappers = ("expression_statement", "await", "with_statement", "with_clause", "with_item")
-    guards = ("try_statement",)
+    import_statements = ("import_statement", "import_from_statement")
+    handlers = ("except_clause",)
     assertions = ("assert_statement",)
     transforming = ("yield", "global_statement", "nonlocal_statement")
 
@@ -60,7 +61,7 @@ class Python(Language):
 
     skip_mark = re.compile(r"@?([\w.]+\.)?(skip|xfail|expectedFailure)")
     plain_mark = re.compile(r"@?([\w.]+\.)?(parametrize|example)|(unittest\.)?TestCase$")
-    idle_mark = re.compile(r"@pytest\.mark\.timeout|object$")
+    idle_mark = re.compile(r"@pytest\.mark\.timeout")
 
     plain_fixture = re.compile(
         r"tmp_?(path|dir)(_factory)?|cap(sys|fd|log)\w*|monkeypatch|mocker|request|subtests|self"
@@ -109,6 +110,8 @@ class Python(Language):
                 return NOTHING
             case "function_definition":
                 return node.without("return_type", "->", "type_parameters")
+            case "class_definition" if node.child("superclasses").spelling() == "object":
+                return node.without("superclasses")
             case "typed_parameter":
                 return node.at(0)
             case "typed_default_parameter":
@@ -204,7 +207,7 @@ class Python(Language):
         return any(name.startswith("test") or name in collected for name in names)
 
     def imports(self, node: Node) -> Iterator[Item]:
-        if node.kind not in ("import_statement", "import_from_statement"):
+        if node.kind not in self.import_statements:
             return
         module = node.child("module_name").spelling()
         for one in node.all("name", "wildcard_import"):
@@ -259,6 +262,10 @@ class Python(Language):
         if node.kind == "with_statement":
             return any(map(super().expects_failure, node.child("with_clause").walk()))
         return super().expects_failure(node)
+
+    def has_side_effects(self, node: Node, fresh: Collection[str] = ()) -> bool:
+        is_scoped = any(mark.spelling().endswith("contextmanager") for mark in node.all("decorator"))
+        return not is_scoped and super().has_side_effects(node, fresh)
 
     def is_skip(self, item: Item) -> bool:
         is_marked = item.name == "pytestmark" and self.skip_mark.match(self.callee(self.value(item.node.at(0))))

@@ -9,13 +9,25 @@ from ratchet.languages.tree import NOTHING, Node
 
 _TEST_ATTRIBUTE = re.compile(r"#(\w+::)*(test|rstest|test_case|quickcheck|proptest|bench|\w+_test)\b")
 _ONLY_UNDER_TEST = re.compile(r"#!?cfg\((test|all\(([^()]*,)?test(,.*)?\))\)")
-_IDLE_ATTRIBUTE = re.compile(r"#!?(allow|warn|deny|expect|forbid|doc|inline|must_use|track_caller|rustfmt|derive)\b")
+_IDLE_ATTRIBUTE = re.compile(
+    r"#!?(cfg_attr\(.*,track_caller|allow|warn|deny|expect|forbid|doc|inline|must_use|track_caller|rustfmt|derive)\b"
+)
 _OPERANDS = {"assert": 1, "assert_eq": 2, "assert_ne": 2, "panic": 0, "unreachable": 0}
 _SUPPRESSION = re.compile(r"#!(cfg_attr\(.*)?(allow|expect)\(")
 
 
 class Rust(Language):
     grammars = ("tree_sitter_rust:language",)
+    grammar_gaps = (
+        (rb"\bsafe (?=fn|static)", b""),
+        (rb"\bunsafe (?=extern(?: \"[\w-]+\")? \{)", b""),
+        (rb"~|\$(?![\w(])", b" "),  # in macros
+        (rb"\b(try|str|bool|char|[iuf]\d+|[iu]size)!", rb"\1_!"),
+        (rb"#\[(?:cfg|allow|expect)\b[^\[\]\n]*+\]", b""),
+        (rb"(?<![\w)>])\(\)(?=: )", b"Unit"),
+        (rb"\bdyn '\w+ \+", b"dyn"),
+        (rb"\bconst (?=trait |[A-Z][\w:<>]* for )", b""),
+    )
     comments = ("line_comment", "block_comment")
     atoms = ("string_literal", "raw_string_literal", "char_literal")
     punctuated = ("token_tree", "token_tree_pattern", "token_repetition", "token_repetition_pattern", "tuple_pattern")
@@ -29,6 +41,7 @@ class Rust(Language):
     assignments = ("assignment_expression", *declarations, *updates)
     loops = ("for_expression", "while_expression", "loop_expression")
     lists = ("array_expression", "rows")
+    import_statements = ("use_declaration",)
     conditions = ("if_expression",)
     wrappers = ("expression_statement", "await_expression", "try_expression")
     containers = ("mod_item", "impl_item")
@@ -44,6 +57,7 @@ class Rust(Language):
     printing = logging = re.compile(r"e?print(ln)?|dbg")
 
     skip_mark = re.compile(r"#(ignore|cfg)")
+    runner_module = re.compile(r"crate|(std|core|alloc)(\..*)?")
     plain_mark = re.compile(r"#(case|test_case)\b")
 
     def tidy(self, node: Node) -> Node:
@@ -87,13 +101,21 @@ class Rust(Language):
             case "expression_statement" if len(node.children) == 1:
                 return node.at(0)
             case "macro_invocation" if self.callee(node) in _OPERANDS:
-                return with_arguments(node, self.arguments(node)[: _OPERANDS[self.callee(node)]])
+                return self._less_message(node)
+            case "tokens":
+                return node.holding(_less_idle_attributes(node.children))
             case "macro_invocation" if self.callee(node) == "vec" and not node.child("arguments").at(0).child(";"):
                 return node.but(kind="array_expression", children=self.arguments(node))
             case "call_expression" if node.at(0).at(-1).text == "expect" and self._has_only_text(node):
                 method = node.at(0).holding([*node.at(0).children[:-1], node.at(0).at(-1).but(text="unwrap")])
                 return with_arguments(node.holding([method, node.child("arguments")]), ())
         return node
+
+    def _less_message(self, macro: Node) -> Node:
+        count = _OPERANDS[self.callee(macro)]
+        if macro.child("arguments").at(count).at(0).kind.endswith("string_literal"):
+            return with_arguments(macro, self.arguments(macro)[:count])
+        return macro
 
     def _has_only_text(self, call: Node) -> bool:
         return [one.kind for one in self.arguments(call)] == ["string_literal"]
@@ -103,6 +125,8 @@ class Rust(Language):
         marks = tuple(one for one in node.all("attribute_item") if one.spelling() != "#cfg(test)")
         if node.kind == "use_declaration":
             yield from self.imports(node)
+        elif any(mark.spelling() == "#bench" for mark in marks):  # judges nothing
+            return
         elif node.kind == "function_item" and _is_test(node):
             parameters = node.child("parameters").children
             yield Item(Role.TEST, node, name, marks=marks, parameters=parameters, body=node.child("body"))
@@ -114,7 +138,8 @@ class Rust(Language):
         elif node.kind == "impl_item":
             owner = node.child("type").spelling()
             for member in node.child("body").children:
-                yield definition(member, f"{owner}.{node.child('trait').spelling()}.{member.child('name').text}")
+                names = (owner, node.child("trait").spelling(), member.child("name").text)
+                yield definition(member, ".".join(filter(None, names)))
         elif node.kind == "inner_attribute_item":
             if node.spelling().startswith("#!cfg(") and not _ONLY_UNDER_TEST.match(node.spelling()):
                 yield Item(Role.HOOK, node, node.spelling())
@@ -143,6 +168,9 @@ class Rust(Language):
     def may_have_inline_tests(self, path: str, text: str) -> bool:
         is_all_tests = re.search(r"(^|/)tests/|(^|/)tests\.rs$", path) or re.search(r"^#!\[cfg\(test\)\]", text, re.M)
         return not is_all_tests
+
+    def is_skip(self, item: Item) -> bool:
+        return item.name.startswith("#!cfg(")
 
     def is_hidden_from_tests(self, node: Node) -> bool:
         return any("not(test)" in one.spelling() for one in node.all("attribute_item"))
@@ -189,6 +217,16 @@ def _with_attributes(nodes: tuple[Node, ...]) -> Iterator[Node]:
     yield from attributes
 
 
+def _less_idle_attributes(tokens: tuple[Node, ...]) -> list[Node]:
+    kept: list[Node] = []
+    for token in tokens:
+        if kept and kept[-1].text == "#" and _IDLE_ATTRIBUTE.match("#" + token.at(1).text):
+            kept.pop()
+        else:
+            kept.append(token)
+    return kept
+
+
 def _unbraced(node: Node) -> Node:
     is_lone_value = node.kind == "block" and len(node.children) == 1 and node.at(0).kind != "expression_statement"
     return node.at(0).but(field=node.field) if is_lone_value else node
@@ -219,7 +257,7 @@ def _macro(node: Node) -> Node:
             continue
         if closing and token.text.startswith(closing[-1]):
             del closing[-len(token.text) :]
-        elif token.text == "<" and (closing or (group and group[-1].text == "::")):
+        elif token.text == "<" and (closing or not group or group[-1].text == "::"):
             closing.append(">")
         elif token.text == "|" and not group:
             closing.append("|")

@@ -1,6 +1,6 @@
 """A syntax tree without layout: two pieces of code that differ only in form have the same `key`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,11 +23,12 @@ class Node:
         return replace(self, **changes)
 
     def holding(self, children: Iterable["Node"]) -> "Node":
-        return replace(self, children=tuple(children))
+        return Node(self.kind, self.text, tuple(children), self.field, self.line, self.start, self.end)
 
     def without(self, *labels: str) -> "Node":
         """The node less its children of these fields or kinds."""
-        return self.holding(one for one in self.children if one.field not in labels and one.kind not in labels)
+        kept = [one for one in self.children if one.field not in labels and one.kind not in labels]
+        return self if len(kept) == len(self.children) else self.holding(kept)
 
     def all(self, *labels: str) -> list["Node"]:
         """The children of these fields or kinds."""
@@ -74,6 +75,15 @@ def rewrite(node: Node, rule: Callable[[Node], Node]) -> Node:
         if children != node.children:
             node = node.holding(children)
     return in_place_of(node, rule(node))
+
+
+def renamed(tree: Node, names: Mapping[str, str]) -> Node:
+    def rename(node: Node) -> Node:
+        if node.kind == "identifier" and node.text in names:
+            return node.but(text=names[node.text])
+        return node
+
+    return rewrite(tree, rename)
 
 
 def in_place_of(node: Node, other: Node) -> Node:
