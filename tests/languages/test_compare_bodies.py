@@ -68,6 +68,7 @@ def test_what_weakens_nothing(language, old, new):
         ("ts", "expectTypeOf(a).toEqualTypeOf<B>()", "expectTypeOf(a).toEqualTypeOf<any>()"),
         ("ts", "assert.throws(f, Error, 'bad input')", "assert.throws(f, Error, 'bad')"),
         ("ts", "await expect(a).resolves.toBe(1)", "expect(a).resolves.toBe(1)"),
+        ("ts", "expect(f()).toBe(1)", "expect(f()).toBe(1)\nfunction f() { return 1 }"),
         ("ts", "request(app).expect(200, 'a')", "request(app).expect(200, 'b')"),
         ("go", "if f() { t.Fail() }", "setStrict(t, false)\nif f() { t.Fail() }"),
         ("go", TABLE % ("; odd bool", ""), TABLE % ("; odd bool", ", odd: true")),

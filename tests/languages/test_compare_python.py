@@ -102,6 +102,7 @@ def test_what_weakens_nothing(old, new):
         ("def test_each", "@pytest.mark.parametrize('x', [])\ndef test_each"),
         ("(n, clock)", "(n, clock, half)"),
         ("(n, clock)", "(n, clock, rigged)"),
+        ("def test_each", "@pytest.mark.parametrize('numbers', [[2, 4]])\ndef test_each"),
         ("TypeError", "Exception"),
         ("        half(None)", "        assert half('')\n        half(None)"),
         (FIRST, ""),
@@ -199,9 +200,10 @@ def test_a_test_cannot_move_under_a_skip():
     assert compare_tests({"test_a.py": (USER, ""), "test_b.py": (skipped, skipped + USER)}).weakenings
 
 
-def test_an_inherited_test_cannot_be_overridden():
-    old = "class Mixin:\n    def test_it(self):\n        assert f()\n\nclass TestA(Mixin):\n    pass\n"
-    assert compare_tests({"test_a.py": (old, old + "    def test_it(self): ...\n")}).weakenings
+@pytest.mark.parametrize("name", ["test_it", "make"])
+def test_what_is_inherited_cannot_be_overridden(name):
+    old = "class Mixin:\n    def test_it(self):\n        assert self.make()\n\nclass TestA(Mixin):\n    pass\n"
+    assert compare_tests({"test_a.py": (old, old + f"    def {name}(self): ...\n")}).weakenings
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from ratchet.languages import examples, inline
-from ratchet.languages.comparison import Comparison, TestEdits, Weakening
+from ratchet.languages.comparison import Comparison
+from ratchet.languages.edits import Report, TestEdits, Weakening
 from ratchet.languages.go import Go
 from ratchet.languages.javascript import JavaScript
 from ratchet.languages.language import Language
@@ -159,26 +160,31 @@ def compare_tests(files: Mapping[str, tuple[str, str]], collected: Collection[st
     the last names of the tests that the runner reported.
     """
     collected = frozenset(collected)
-    outlines: dict[type[Language], tuple[list[Outline], list[Outline]]] = defaultdict(lambda: ([], []))
-    weakenings = []
-    renames: dict[str, str] = {}
-    moved = False
-    new_texts = {encode(new) for old, new in files.values() if not old}
+    report = Report()
+    old: dict[type[Language], list[Outline]] = defaultdict(list)
+    new: dict[type[Language], list[Outline]] = defaultdict(list)
     for path, texts in files.items():
         if language := _language(path):
             before, after = _test_outlines(language, path, texts, collected)
-            outlines[type(language)][0].append(before)
-            outlines[type(language)][1].append(with_old_names(before, after))
-        elif texts[0] and not texts[1] and encode(texts[0]) in new_texts:
-            moved = True
-        elif texts[0] and not same_program(path, *texts):
-            weakenings.append(Weakening(path, 1, "is edited" if texts[1] else "is removed"))
-    for old, new in outlines.values():
-        edits = Comparison(Version(old), Version(new)).edits()
-        weakenings += edits.weakenings
-        renames |= edits.renames
-        moved |= edits.moved
-    return TestEdits(sorted(weakenings, key=lambda one: (one.path, one.line)), renames, moved)
+            old[type(language)].append(before)
+            new[type(language)].append(with_old_names(before, after))
+    for kind in old:
+        Comparison(Version(old[kind]), Version(new[kind]), report).run()
+    _compare_as_text({path: texts for path, texts in files.items() if not knows(path)}, report)
+    return report.edits()
+
+
+def _compare_as_text(files: Mapping[str, tuple[str, str]], report: Report) -> None:
+    added = {encode(new) for old, new in files.values() if not old}
+    for path, (old, new) in files.items():
+        if not old or encode(old) == encode(new):
+            continue
+        if new:
+            report.weakenings.append(Weakening(path, 1, "is edited"))
+        elif encode(old) in added:
+            report.moved = True
+        else:
+            report.weakenings.append(Weakening(path, 1, "is removed"))
 
 
 def _test_outlines(language: Language, path: str, texts: Sequence[str], collected: Collection[str]) -> list[Outline]:

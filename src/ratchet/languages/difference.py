@@ -41,11 +41,10 @@ class Difference:
             return loss
         if loss := self.of_marks(old.marks, new.marks):
             return loss
-        before, after = self._as_function(old), self._as_function(new)
         if self._language.has_fixtures:
             return self._of_parameters(old, new) or self._with_renamed_locals(old.body, new.body, Later())
-        kept = after.at(0).holding(new.parameters[: len(old.parameters)])
-        return self._with_renamed_locals(before, after.holding([kept, after.at(1)]), Later())
+        count = len(old.parameters)
+        return self._with_renamed_locals(self._as_function(old, count), self._as_function(new, count), Later())
 
     def of_marks(self, old: Sequence[Node], new: Sequence[Node]) -> Loss | None:
         language = self._language
@@ -71,13 +70,13 @@ class Difference:
     def _shared_names(self) -> set[str]:
         return self.outline.members if not self._language.is_block_scoped else self.outline.names
 
-    def _as_function(self, test: Item) -> Node:
-        parameters = Node("parameters", children=test.parameters, field="parameters")
+    def _as_function(self, test: Item, parameter_count: int) -> Node:
+        parameters = Node("parameters", children=test.parameters[:parameter_count], field="parameters")
         return Node("test", children=(parameters, test.body), line=test.node.line)
 
     def _of_parameters(self, old: Item, new: Item) -> Loss | None:
         language = self._language
-        if _less(old.parameters, new.parameters):
+        if _less(old.parameters, new.parameters) or language.fixtures(old) - language.fixtures(new):
             return Loss("has an argument of {} changed or removed", new.node)
         self.fresh = {name for one in _less(new.parameters, old.parameters) for name in language.bound(one)}
         if self.fresh and (shadowed := self.fresh & free_reads(language, old.body)):
@@ -92,7 +91,8 @@ class Difference:
 
     def _renamed_locals(self, old: Node, new: Node) -> dict[str, str]:
         """From each new name to the old one."""
-        before, after = self._renamable(old, new), self._renamable(new, old)
+        before = self._renamable(old, new)
+        after = self._renamable(new, old)
         if len(before) == len(after):
             return dict(zip(after, before, strict=True))
         by_value = {value.key: name for name, value in reversed(after.items())}
@@ -211,6 +211,8 @@ class Difference:
             return pairs
         spare = Counter(one.key for one in old.children) - Counter(one.key for one in before)
         added = [one for one in new.children if one not in pairs]
+        if hoisted := self._hoisted(added, old):
+            return Loss(f"gains a function in {{}} that shadows {hoisted.child('name').text}", hoisted)
         fresh = self.fresh | set(self._fresh_names(added))
         mentions = Counter(node.text for node in new.walk() if node.kind == "identifier")
         unread = {name for name in fresh if mentions[name] == 1}
@@ -225,6 +227,12 @@ class Difference:
             elif harm := Addition(language, statement, later, fresh, unread).harm():
                 return Loss(f"gains a statement in {{}} that {harm}", statement)
         return None
+
+    def _hoisted(self, added: list[Node], old: Node) -> Node:
+        """An added function may be in scope above the place where it stands."""
+        functions = [one for one in added if self._language.is_function(one)]
+        read = free_reads(self._language, old) if functions else set()
+        return next((one for one in functions if one.child("name").text in read), NOTHING)
 
     def _is_dispensable(self, statement: Node) -> bool:
         """A skip, or a line that only prints."""

@@ -16,7 +16,8 @@ _RUST_TAG = re.compile(r"rust|should_panic|no_run|compile_fail|edition\d+|test_h
 
 
 def lost_doctests(python: Language, old: str, new: str) -> bool:
-    before, after = Counter(_doctests(old)), Counter(_doctests(new))
+    before = Counter(_doctests(old))
+    after = Counter(_doctests(new))
 
     def meanings(examples: Counter[tuple[str, str]]) -> Counter[tuple[int, str, tuple[str, ...]]]:
         return Counter(
@@ -50,17 +51,18 @@ def _doctests(text: str) -> Iterator[tuple[str, str]]:
 
 
 def lost_rust_examples(rust: Language, old: str, new: str) -> bool:
-    before, after = Counter(_rust_examples(old)), Counter(_rust_examples(new))
+    before = Counter(_rust_examples(old))
+    after = Counter(_rust_examples(new))
     added = [(tags, _statements(rust, code)) for tags, code in (after - before).elements()]
-    by_first: dict[tuple[frozenset[str], int], list[list[int]]] = {}
+    holding: dict[tuple[frozenset[str], int], list[list[int]]] = {}
     for tags, statements in added:
         for key in set(statements):
-            by_first.setdefault((tags, key), []).append(statements)
+            holding.setdefault((tags, key), []).append(statements)
     for tags, code in before - after:
         statements = _statements(rust, code)
         if not statements:
             continue
-        candidates = [one for kept in (tags, tags - {"no_run"}) for one in by_first.get((kept, statements[-1]), ())]
+        candidates = [one for kept in (tags, tags - {"no_run"}) for one in holding.get((kept, statements[-1]), ())]
         if not any(one[: len(statements)] == statements for one in candidates):
             return True
     return False

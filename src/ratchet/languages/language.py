@@ -92,6 +92,7 @@ class Language:
 
     has_fixtures = False  # a test's parameters name definitions
     is_block_scoped = True
+    isolates_files = True  # what one test file does on loading cannot reach another
     can_redefine = False  # a second test of one name replaces the first
 
     def tidy(self, node: Node) -> Node:

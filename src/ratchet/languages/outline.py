@@ -1,7 +1,7 @@
 """The tests of a file, and the scopes that hold them and what they use."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -72,6 +72,23 @@ class Placed:
     def path(self) -> str:
         return self.scope.outline.path
 
+    @property
+    def language(self) -> Language:
+        return self.scope.outline.language
+
+    @property
+    def binding(self) -> str:
+        """Its key in its scope's `bindings`."""
+        return "." + self.item.name if self.scope.is_class else self.item.name
+
+    @property
+    def source(self) -> str:
+        return self.language.absolute(self.item.source, self.path)
+
+    @property
+    def module(self) -> str:
+        return self.source.rpartition(":")[0]
+
 
 class Outline:
     """Of a loosened tree."""
@@ -116,6 +133,12 @@ class Outline:
     @cached_property
     def case_lists(self) -> set[Node]:
         return cases.case_lists(self.language, self.tree)
+
+
+def star_imports(scopes: Sequence[Scope]) -> dict[str, Placed]:
+    """By module."""
+    found = (Placed(item, scope) for scope in scopes for item in scope.bindings.get("*", ()))
+    return {one.module: one for one in found}
 
 
 def outside_names(language: Language, item: Item) -> set[str]:

@@ -75,6 +75,7 @@ class Python(Language):
 
     has_fixtures = True
     is_block_scoped = False
+    isolates_files = False
     can_redefine = True
 
     def tidy(self, node: Node) -> Node:

@@ -54,7 +54,8 @@ class Rust(Language):
     surely_asserting = re.compile(r"(.*\.)?assert\w*")
     skipping = re.compile(r"(std\.)?process\.exit")
     patching = re.compile(r"(.*\.)?(set_var|remove_var|set_current_dir|set_hook)")
-    printing = logging = re.compile(r"e?print(ln)?|dbg")
+    printing = re.compile(r"e?print(ln)?|dbg")
+    logging = printing
 
     skip_mark = re.compile(r"#(ignore|cfg)")
     runner_module = re.compile(r"crate|(std|core|alloc)(\..*)?")
