@@ -117,7 +117,8 @@ def test_graft_reaches_into_modules():
 
 
 def test_graft_brings_the_imports_that_tests_need():
-    grafted = languages.graft("a.rs", code=RUST, tests="use std::{fs, mem};\n#[test]\nfn t() { mem::drop(1) }")
+    tests = "use std::{fs, mem};\n#[cfg(not(test))]\nuse alloc::Vec;\n#[test]\nfn t() { mem::drop(Vec::new()) }"
+    grafted = languages.graft("a.rs", code=RUST, tests=tests)
     assert languages.imports("a.rs", grafted) == {"std", "mem"}
 
 

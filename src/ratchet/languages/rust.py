@@ -177,6 +177,9 @@ class Rust(Language):
         return any("not(test)" in one.spelling() for one in node.all("attribute_item"))
 
     def test_import(self, item: Item) -> str:
+        conditions = {one.spelling() for one in item.node.all("attribute_item") if one.spelling().startswith("#cfg(")}
+        if conditions - {"#cfg(test)"}:  # may not exist in this build
+            return ""
         path = item.source.replace(":", ".").strip(".").replace(".", "::")
         alias = "" if path.endswith(item.name) else f" as {item.name}"
         return f"\n#[cfg(test)]\n#[allow(unused_imports)]\nuse {path}{alias};\n"
