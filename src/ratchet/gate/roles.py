@@ -59,7 +59,8 @@ class _Survey:
         path = change.path
         if conventions.is_settings(path) and not self._is_sample_project(path):
             return Role.METADATA if manifests.only_describes(path, *self.diff.texts(change)) else Role.SETTINGS
-        if is_run_by_the_gate(path, self.diff.settings) and not self._holds_tests(change):
+        is_test = self._holds_tests(change) or (self._is_among_tests(path) and conventions.is_named_as_test(path))
+        if is_run_by_the_gate(path, self.diff.settings) and not is_test:
             return Role.SETTINGS
         if conventions.is_code(path) or any(text.startswith("#!") for text in self.diff.texts(change)):
             return self._role_of_code(change)
