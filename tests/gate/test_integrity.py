@@ -13,7 +13,7 @@ def test_data_and_unparsed_tests_may_only_gain(diff_of):
         "tests/more.txt": ("a\nb\n", "a\nnew\nb\n"),
         "tests/other.txt": ("a\nb\n", "b\na\n"),
         "tests/gone.txt": ("gone\n", None),
-        "tests/more.sh": (SHELL_TEST, SHELL_TEST + "check half 0 0\n"),
+        "tests/more.sh": (SHELL_TEST, "check half 0 0\n" + SHELL_TEST + "last\n"),
         "tests/early.sh": (SHELL_TEST, "exit\n" + SHELL_TEST),
     }
     diff = diff_of({path: old for path, (old, _) in edits.items()}, {path: new for path, (_, new) in edits.items()})

@@ -1,8 +1,9 @@
 """Holds a change after which an existing test could notice less."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from ratchet.languages import Weakening
 from ratchet.runners import Report, TestId
 from ratchet.safety.store import Change
 
+_CHECK_OR_IMPORT = re.compile(r"\s*((assert|expect|check|require)\w*|import|ok|is|#include)\b(?!\s*=)", re.I)
 RESTORE = "Restore it, and add your own tests beside the existing ones."
 
 
@@ -67,11 +69,11 @@ def _lost_content(diff: Diff, change: Change, role: Role) -> str:
     if change.old.mode[:2] != change.new.mode[:2] or "\ufffd" in old + new:
         return "is edited"
     if role is Role.TEST:
-        return "" if _only_adds_blocks(old, new) else "is edited"
+        return "" if _only_adds_checks(old, new) else "is edited"
     try:
         kept = _includes(json.loads(new), json.loads(old))
     except (ValueError, RecursionError):
-        kept = _keeps_order(_lines(old), _lines(new))
+        kept = _insertions(old, new) is not None
     return "" if kept else "has expected values changed or removed"
 
 
@@ -95,15 +97,25 @@ def _lines(text: str) -> list[str]:
     return [line.rstrip() for line in text.splitlines() if line.strip()]
 
 
-def _keeps_order(old: Collection[str], new: Collection[str]) -> bool:
-    rest = iter(new)
-    return all(line in rest for line in old)
-
-
-def _only_adds_blocks(old: str, new: str) -> bool:
-    """In a language that is not parsed, a line added inside a test may be an early return. So it must go at the end."""
+def _insertions(old: str, new: str) -> list[tuple[list[str], int]] | None:
+    """Each run of new lines, with the number of old lines above it. None if an old line is gone or moved."""
     before = _lines(old)
-    after = _lines(new)
-    closing = 1 if before and before[-1] in ("}", "end") else 0
-    kept = len(before) - closing
-    return after[:kept] == before[:kept] and after[len(after) - closing :] == before[kept:]
+    runs: dict[int, list[str]] = {}
+    kept = 0
+    for line in _lines(new):
+        if kept < len(before) and line == before[kept]:
+            kept += 1
+        else:
+            runs.setdefault(kept, []).append(line)
+    return [(lines, above) for above, lines in runs.items()] if kept == len(before) else None
+
+
+def _only_adds_checks(old: str, new: str) -> bool:
+    """In a language that is not parsed, a new line may be an early return. So it must come last, or be of a known kind."""
+    if (insertions := _insertions(old, new)) is None:
+        return False
+    before = _lines(old)
+    end = len(before)
+    if before and before[-1] in ("}", "end"):  # that of the class or module around all the tests
+        end -= 1
+    return all(above >= end or all(map(_CHECK_OR_IMPORT.match, lines)) for lines, above in insertions)
