@@ -27,3 +27,10 @@ def test_a_renamed_test_must_pass_under_its_new_name():
     renames = {"test_old": "test_new", "test_hidden": "hidden"}
     missing = losses.without_renamed(losses.lost(base, now), base, now, renames)
     assert missing == [id_of("b.py::test_moved"), id_of("a.py::test_hidden")]
+
+
+def test_a_new_conftest_may_add_a_fixture_but_not_override_one(diff_of):
+    fixture = "import pytest\n\n\n@pytest.fixture\ndef {}():\n    return []\n".format
+    added = {"tests/a/conftest.py": fixture("cases"), "tests/b/conftest.py": fixture("other")}
+    diff = diff_of({"conftest.py": fixture("cases")}, added)
+    assert [one.path for one in integrity.check(diff, roles.assign(diff)).weakenings] == ["tests/a/conftest.py"]

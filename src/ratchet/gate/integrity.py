@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
 from ratchet import languages
@@ -54,9 +55,25 @@ def check(diff: Diff, roles: Roles, base: Report | None = None) -> Integrity:
             weakenings.append(Weakening(change.path, 1, what, test="", added_only=False))
         if change.path in with_examples and languages.lost_examples(change.path, *diff.texts(change)):
             weakenings.append(Weakening(change.path, 1, "has a doctest edited or removed", test="", added_only=False))
+    for path, (old, new) in comparable.items():
+        if overridden := _overridden_fixtures(diff, path, old, new):
+            what = f"overrides {some(overridden)} for the tests beside it"
+            weakenings.append(Weakening(path, 1, what, test="", added_only=True))
     collected = {test.names[-1] for test, result in results.items() if test.names and not result.is_example}
     edits = languages.compare_tests(comparable, collected)
     return Integrity([*edits.weakenings, *weakenings], edits.renames)
+
+
+def _overridden_fixtures(diff: Diff, path: str, old: str, new: str) -> list[str]:
+    """What a conftest.py newly defines, although one further out has it already."""
+    file = PurePosixPath(path)
+    if file.name != "conftest.py":
+        return []
+    outer: set[str] = set()
+    for folder in file.parent.parents:
+        text = diff.store.git.maybe("cat-file", "blob", f"{diff.base}:{folder / file.name}") or ""
+        outer |= languages.defined_names(path, text)
+    return sorted(outer & (languages.defined_names(path, new) - languages.defined_names(path, old)))
 
 
 def _lost_content(diff: Diff, change: Change, role: Role) -> str:
@@ -111,7 +128,7 @@ def _insertions(old: str, new: str) -> list[tuple[list[str], int]] | None:
 
 
 def _only_adds_checks(old: str, new: str) -> bool:
-    """In a language that is not parsed, a new line may be an early return. So it must come last, or be of a known kind."""
+    """Without a parser, any new line may be an early return. So it must come last, or be of a known kind."""
     if (insertions := _insertions(old, new)) is None:
         return False
     before = _lines(old)
