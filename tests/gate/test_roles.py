@@ -1,4 +1,4 @@
-from ratchet.gate import roles
+from ratchet.gate import conventions, roles
 from ratchet.gate.roles import Role
 
 from support.reports import report
@@ -57,3 +57,10 @@ def test_a_manifest_counts_as_settings_only_if_more_than_its_description_changes
     assert role("Old", "New") == {"pyproject.toml": Role.METADATA}
     assert role("[]", '["left-pad"]') == {"pyproject.toml": Role.SETTINGS}
     assert role("[]", "[") == {"pyproject.toml": Role.SETTINGS}
+
+
+def test_a_command_is_judged_by_the_script_that_it_runs_not_the_files_that_it_reads():
+    commands = ["A=1 python -O bench.py calc.py && ./lint.sh src", "wc -c big.py", "python -m tools.check"]
+    found = conventions.scripts(commands)
+    assert {"bench.py", "lint.sh", "tools/check.py"} <= found
+    assert not {"calc.py", "src", "big.py"} & found
