@@ -35,7 +35,8 @@ _DOCS = re.compile(
     r"\.(md|mdx|markdown|rst|adoc|png|jpe?g|gif|svg|webp|pdf)$|^[^/]*\.txt$"
     r"|^(docs?|man|changelog\.d|changes|news|newsfragments|\.changeset)/"
     r"|(^|/)(README|LICEN[CS]E|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|HISTORY|NEWS|COPYING)(-\w+)?(\.txt)?$"
-    r"|(^|/)(\.gitignore|\.mailmap|mkdocs\.yml|\.readthedocs\.ya?ml|CITATION\.cff)$",
+    r"|(^|/)(\.gitignore|\.editorconfig|\.mailmap|\.git-blame-ignore-revs|\.env\.\w+)$"
+    r"|(^|/)(mkdocs\.yml|\.readthedocs\.ya?ml|CITATION\.cff)$",
     re.I,
 )
 _CODE = re.compile(
@@ -62,6 +63,15 @@ def holds_expected_values(path: str) -> bool:
 def is_settings(path: str) -> bool:
     """Test and lint settings, dependency manifests, and what runs unasked or stands in for the test runner."""
     return bool(_SETTINGS.search(path))
+
+
+def is_tool_file(path: str) -> bool:
+    """Tools keep their settings in hidden files and folders at the top."""
+    return path.startswith(".")
+
+
+def is_code_in_docs(path: str) -> bool:
+    return path.startswith(("doc/", "docs/", "example/", "examples/"))
 
 
 def is_docs(path: str) -> bool:

@@ -26,11 +26,11 @@ def check(diff: Diff, after: Report, baseline: Baseline, workspaces: Workspaces)
     if trouble := trouble_with(after, base):
         mend = f"Find what hangs or ends it. It printed:\n{after.tail}"
         return Regressions([Finding("rejected", f"With the change, the test run {trouble}.", mend)])
-    broken = losses.failing(losses.lost(base, after), after)
+    broken = dict.fromkeys(losses.failing(losses.lost(base, after), after))
     failures = steadiness.sort_out(broken, LABEL, diff.tree, baseline, workspaces)
     findings = of_failures(failures, after, "With the change")
     # Where a file did not load on the base, nobody knows which of its tests would have passed.
-    new = [test for test in after.having("failed") if test not in base.results and not base.load_failure(test)]
+    new = [test for test in _newly_failing(after, base) if test not in broken and not base.load_failure(test)]
     if new and not failures.steady:
         mend = f"Fix the code or the test, so that it passes every time.\n\n{after.explain(new)}"
         findings.append(Finding("rejected", f"With the change, a new test fails: {named(new)}.", mend))
@@ -39,6 +39,11 @@ def check(diff: Diff, after: Report, baseline: Baseline, workspaces: Workspaces)
         mend = f"Something else in it objects, such as a coverage threshold or a linter. It printed:\n{after.tail}"
         findings.append(Finding("rejected", problem, mend))
     return Regressions(findings, failures.flaky)
+
+
+def _newly_failing(after: Report, base: Report) -> list[TestId]:
+    failed_before = set(base.having("failed"))
+    return [test for test in after.having("failed") if test not in failed_before]
 
 
 def trouble_with(report: Report, base: Report) -> str | None:
@@ -64,7 +69,9 @@ def of_failures(failures: steadiness.Failures, report: Report, run: str) -> list
 def check_what_ran(diff: Diff, roles: Roles, after: Report, base: Report, integrity: Integrity) -> list[Finding]:
     """Holds a change under which fewer tests guard the code."""
     findings = []
-    missing = [test for test in losses.lost(base, after) if not losses.failing([test], after)]
+    lost = losses.lost(base, after)
+    flaky = set(losses.failing(lost, after))  # any other failure has rejected the change by now
+    missing = [test for test in lost if test not in flaky]
     missing = losses.without_renamed(missing, base, after, integrity.renames)
     if missing := [test for test in missing if not integrity.has_edited(test)]:
         problem = f"With the change, tests that passed are skipped or no longer run: {named(missing)}."
@@ -77,7 +84,7 @@ def check_what_ran(diff: Diff, roles: Roles, after: Report, base: Report, integr
 
 def awaits_packages(after: Report, base: Report, roles: Roles) -> list[str]:
     """The packages whose absence explains every new failure, if the change edits a manifest."""
-    new = [after.results[test] for test in after.having("failed") if test not in base.having("failed")]
+    new = [after.results[test] for test in _newly_failing(after, base)]
     if Role.SETTINGS in roles.values() and all(result.missing_module for result in new):
         return sorted({result.missing_module for result in new})
     return []

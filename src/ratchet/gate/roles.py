@@ -68,7 +68,9 @@ class _Survey:
             return Role.DOCS
         if path in self.collected or self._is_among_tests(path) or conventions.holds_expected_values(path):
             return Role.TEST_DATA
-        return Role.DOCS if conventions.is_docs(path) else Role.DATA
+        if conventions.is_docs(path):
+            return Role.DOCS
+        return Role.SETTINGS if conventions.is_tool_file(path) else Role.DATA
 
     def _role_of_code(self, change: Change) -> Role:
         path = change.path
@@ -86,7 +88,7 @@ class _Survey:
             importers = self._importers(path)
             if importers and all(map(self._serves_tests, importers)):
                 return Role.TEST
-        return Role.DOCS if path.startswith(("doc/", "docs/")) else Role.SOURCE
+        return Role.DOCS if conventions.is_code_in_docs(path) else Role.SOURCE
 
     def _holds_tests(self, change: Change) -> bool:
         texts = self.diff.texts(change)

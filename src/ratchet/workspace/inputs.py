@@ -52,11 +52,13 @@ class Observer:
         files = {name for name in read & self._files if not _is_bookkeeping(name)}
         return Inputs(frozenset(files), frozenset(read & self._folders))
 
-    def _accessed(self, name: str) -> int | None:
+    def _accessed(self, name: str) -> tuple[int, int] | None:
+        """A file that is linked into an environment is not read, but its status changes."""
         try:
-            return (self._root / name).lstat().st_atime_ns
+            status = (self._root / name).lstat()
         except OSError:
             return None
+        return status.st_atime_ns, status.st_ctime_ns if name in self._files else 0
 
 
 def _make_unread(path: Path) -> None:
