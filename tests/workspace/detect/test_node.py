@@ -43,6 +43,10 @@ def test_the_test_command_only_tests(plans, scripts, test):
     assert plans(package(scripts))[0].test == test
 
 
+def test_under_plug_and_play_yarn_finds_the_programs(plans):
+    assert plans(package({"test": "xo && ava"}, packageManager="yarn@4.5.0"))[0].test == "yarn exec 'ava --tap'"
+
+
 def test_a_committed_build_is_made_again_before_the_tests(plans):
     files = package({"test": "mocha", "build": "tsc"}, main="dist/a.js") | {"dist/a.js": ""}
     assert plans(files)[0].test == "npm run build && npm test"

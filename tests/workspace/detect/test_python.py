@@ -98,6 +98,11 @@ def test_a_linter_comes_from_the_group_that_pins_it_and_changes_nothing(plans):
     assert first.checks == (Check("ruff check . --no-fix", ("uv pip install --group lint",)),)
 
 
+def test_black_is_kept_out_of_the_venv_when_its_defaults_are_replaced(plans):
+    first = plans({"pyproject.toml": PACKAGE + "[tool.black]\nexclude = 'old'"}, ci="black .")[0]
+    assert first.checks[0].command == r"black . --check '--extend-exclude=/\.venv/'"
+
+
 def test_pre_commit_counts_only_if_ci_runs_it(plans):
     hooks = "repos:\n- repo: https://example.org/black\n  rev: abc1  # frozen: 24.1.0\n  hooks:\n  - id: black\n"
     files = {"setup.py": "", ".pre-commit-config.yaml": hooks}

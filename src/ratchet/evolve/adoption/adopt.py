@@ -84,7 +84,7 @@ def _with_new_files(store: Store, tip: str, files: Mapping[str, str]) -> str:
 def _proved(adoption: Adoption, prover: Prover, helper: Helper | None) -> Adoption:
     kept = None
     if adoption.keeps_settings:
-        kept = prover.with_checks(prover.attempt(adoption.proof.trial.plan))
+        kept = prover.with_checks(prover.attempt(adoption.proof.trial.plan), prover.config.evolve.test_timeout)
         if kept.trial.passes or not helper:
             return replace(adoption, proof=kept)
     proof = adoption.proof

@@ -1,5 +1,6 @@
 """Runs plans as a cycle would: setup with network, then tests and checks in a clean copy without."""
 
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,7 @@ from ratchet.workspace.workspaces import Workspaces
 
 MAX_TEST_RUNS = 8
 SEARCH_SECONDS = 1200  # after which no other plan is begun
+CHECK_SECONDS = 180  # a slower linter is not worth running on every change
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,11 @@ class Prover:
     sandbox: Sandbox
     emit: Emit
 
-    def workspaces(self, plan: Plan) -> Workspaces:
-        settings = msgspec.structs.replace(self.config.evolve, setup=plan.setup, test=plan.test, env=dict(plan.env))
+    def workspaces(self, plan: Plan, seconds: float = math.inf) -> Workspaces:
+        own = self.config.evolve
+        settings = msgspec.structs.replace(
+            own, setup=plan.setup, test=plan.test, env=dict(plan.env), test_timeout=min(seconds, own.test_timeout)
+        )
         config = replace(self.config, evolve=settings)
         return Workspaces(
             config=config, store=self.store, base=self.base, sandbox=self.sandbox, budget=Budget(), emit=ignore
@@ -81,12 +86,12 @@ class Prover:
                     del left_out[name]
         return replace(self.with_checks(chosen), left_out=left_out)
 
-    def with_checks(self, trial: Trial) -> Proof:
+    def with_checks(self, trial: Trial, seconds: float = CHECK_SECONDS) -> Proof:
         """Keep the checks that pass. If they bring more setup, the tests must do as well with it."""
         plan = trial.plan
         if trial.report is None:
             return Proof(replace(trial, plan=plan.keeping([])))
-        refused = self._failing(plan)
+        refused = self._failing(plan, seconds)
         passing = [check for check in plan.checks if check.command not in refused]
         wider = plan.keeping(passing)
         if wider.setup == plan.setup:
@@ -97,14 +102,14 @@ class Prover:
         refused |= {check.command: "cannot be installed beside the tests." for check in passing if check.setup}
         return Proof(replace(trial, plan=plan.keeping([check for check in passing if not check.setup])), refused)
 
-    def _failing(self, plan: Plan) -> dict[str, str]:
+    def _failing(self, plan: Plan, seconds: float) -> dict[str, str]:
         if not plan.checks:
             return {}
         # One linter that cannot be installed must not cost the others.
         lenient = [Check(one.command, tuple(f"({step}) || true" for step in one.setup)) for one in plan.checks]
         failing = {}
         try:
-            with self.workspaces(plan.keeping(lenient)) as workspaces:
+            with self.workspaces(plan.keeping(lenient), seconds) as workspaces:
                 for check in plan.checks:
                     self.emit(Phase("checking", check.command))
                     if not (done := workspaces.run(self.base, check.command)).ok:

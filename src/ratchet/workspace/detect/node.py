@@ -147,7 +147,7 @@ class Package:
         if "build" in self.scripts:
             built = f"{self.manager} run build && {found[0]}"
             found.insert(0 if self._commits_its_build() else 1, built)
-        return found
+        return [self._finding_programs(line) for line in found]
 
     def checks(self, jobs: list[Job]) -> tuple[Check, ...]:
         lines = []
@@ -160,7 +160,7 @@ class Package:
                     lines += [step.text for step in steps if _only_checks(step)]
             if _only_checks(command) and commands.is_literal(command.words):
                 lines.append(_bare(command))
-        return tuple(map(Check, dict.fromkeys(lines)))
+        return tuple(Check(self._finding_programs(line)) for line in dict.fromkeys(lines))
 
     def _only_testing(self, name: str) -> Iterator[str]:
         """The steps of a script that build or test. Then all but its linters, in case another step is needed."""
@@ -184,6 +184,12 @@ class Package:
             if not any(step.program in ("c8", "nyc") and self.called(step) for step in self.scripts.get(name, [])):
                 return self._run(name)
         return " && ".join(lines)
+
+    def _finding_programs(self, line: str) -> str:
+        """Yarn's Plug'n'Play has no node_modules/.bin."""
+        if self.is_yarn_berry and not all(part.startswith("yarn ") for part in line.split(" && ")):
+            return commands.join(["yarn", "exec", line])
+        return line
 
     def _run(self, name: str) -> str:
         words = ["test"] if name == "test" else ["run", name]

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from ratchet.workspace.detect import commands
 from ratchet.workspace.detect.commands import Command, Job
 from ratchet.workspace.detect.plan import Check
+from ratchet.workspace.detect.python.declared import Declared
 from ratchet.workspace.detect.python.installers import Installer
 from ratchet.workspace.detect.python.wants import Wants, asked_in, name_of
-from ratchet.workspace.detect.sources import Sources, string, table
+from ratchet.workspace.detect.sources import string, table
 
 LINTERS = ("ruff", "flake8", "black", "isort", "mypy", "pylint", "ty", "pycodestyle", "pydocstyle", "pyflakes")
 ONLY_CHECK = {"black": "--check", "isort": "--check-only", "ruff format": "--check", "ruff check": "--no-fix"}
@@ -22,8 +23,7 @@ def checks(jobs: list[Job], installer: Installer, installed: Wants) -> tuple[Che
             tool = " ".join(words[:2]) if words[0] == "ruff" else words[0]
             if tool in ONLY_CHECK:
                 words.append(ONLY_CHECK[tool])
-            if tool == "flake8" and not commands.values(words, "--extend-exclude"):
-                words.append(_outside_the_venv(installer.declared.sources))
+            words += _outside_the_venv(words, installer.declared)
             setup: tuple[str, ...] = ()
             if words[0] not in present:
                 setup = installer.add(_bringing(words[0], job, installer))
@@ -43,11 +43,18 @@ def _linting(command: Command) -> list[str]:
     return [tool, *commands.without(words[1:], _UNWANTED, ["--output-format"])]
 
 
-def _outside_the_venv(sources: Sources) -> str:
-    """flake8 would walk into .venv. The option replaces the project's own setting, so it repeats that."""
-    own = [table(sources.ini(name), "flake8") for name in (".flake8", "setup.cfg", "tox.ini")]
-    listed = " ".join(string(one, key) for one in own for key in ("extend-exclude", "extend_exclude"))
-    return "--extend-exclude=" + ",".join([".venv", *listed.replace(",", " ").split()])
+def _outside_the_venv(words: list[str], declared: Declared) -> list[str]:
+    """The option that keeps a linter out of .venv. It replaces the project's own setting, so it repeats that."""
+    if words[0] == "flake8":
+        own = [table(declared.sources.ini(name), "flake8") for name in (".flake8", "setup.cfg", "tox.ini")]
+        listed = commands.values(words, "--extend-exclude")
+        listed += [string(one, key) for one in own for key in ("extend-exclude", "extend_exclude")]
+        return ["--extend-exclude=" + ",".join([".venv", *" ".join(listed).replace(",", " ").split()])]
+    black = table(declared.pyproject, "tool", "black")
+    if words[0] == "black" and "exclude" in black:  # which takes the place of its defaults
+        patterns = [r"/\.venv/", string(black, "extend-exclude")]
+        return ["--extend-exclude=" + "|".join(filter(None, patterns))]
+    return []
 
 
 def _bringing(tool: str, job: Job, installer: Installer) -> Wants:
