@@ -22,11 +22,13 @@ def test_a_module_is_a_helper_only_if_nothing_but_tests_imports_it(diff_of):
     files = {
         "shared_checks.py": ASSERTING,
         "guards.py": ASSERTING,
+        "answers.py": "SPREAD = 4\n",
         "pkg/test.py": "CLIENT = 1\n",
         "pkg/__init__.py": "from pkg import test\nimport guards\n",
-        "tests/test_a.py": "import guards, shared_checks\n",
+        "tests/test_a.py": "import answers, guards, shared_checks\n",
     }
-    assert roles_of(diff_of, files, ["shared_checks.py", "guards.py", "pkg/test.py"]) == {
+    assert roles_of(diff_of, files, ["shared_checks.py", "guards.py", "pkg/test.py", "answers.py"]) == {
+        "answers.py": Role.DATA,
         "shared_checks.py": Role.TEST,
         "guards.py": Role.SOURCE,
         "pkg/test.py": Role.SOURCE,

@@ -200,6 +200,14 @@ def test_an_expected_value_in_any_data_file_is_part_of_its_test(project):
     assert "only with the edits to answer.json" in ran.reason
 
 
+@pytest.mark.slow
+def test_a_new_test_cannot_cover_for_a_break_in_the_programs_data(project):
+    project.commit({"factor.json": "2", "calc.py": CODE.replace("n * 2", "n * int(open('factor.json').read())")})
+    ran = project.evolve(write("factor.json", "3") & write("tests/test_a.py", COVER_UP) & GOOD, finish())
+    assert ran.outcome == "rejected"
+    assert "the base's tests on the changed code" in ran.reason
+
+
 def test_a_refused_change_stays_refused_and_the_next_review_sees_why(project):
     project.model.review = use("verdict", approve=False, reason="It hides the cause.")
     assert project.evolve(GOOD, finish(summary="Other words."), finish(summary="Other words.")).outcome == "rejected"

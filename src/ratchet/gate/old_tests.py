@@ -17,9 +17,24 @@ RUN = "In the run of the base's tests on the changed code"
 
 
 def check(diff: Diff, roles: Roles, integrity: Integrity, baseline: Baseline, workspaces: Workspaces) -> Regressions:
-    tree = mixtures.old_tests_on_new_code(diff, roles)
-    if tree in (diff.tree, diff.store.tree_of(diff.base)) or not kind.altered_program(diff, roles):
+    if not kind.altered_program(diff, roles):
         return Regressions([])
+    # An edited data file may hold an expected value or be part of the program, so both of its forms are tried.
+    data = [path for path, role in roles.items() if role is Role.DATA]
+    trees = [mixtures.old_tests_on_new_code(diff, roles, edited) for edited in (data, [])]
+    flaky: list[TestId] = []
+    for tree in dict.fromkeys(trees):
+        if tree not in (diff.tree, diff.store.tree_of(diff.base)):
+            found = _run(tree, diff, roles, integrity, baseline, workspaces)
+            flaky += found.flaky
+            if found.findings:
+                return Regressions(found.findings, flaky)
+    return Regressions([], flaky)
+
+
+def _run(
+    tree: str, diff: Diff, roles: Roles, integrity: Integrity, baseline: Baseline, workspaces: Workspaces
+) -> Regressions:
     try:
         report = workspaces.test(LABEL, tree)
     except SetupFailed as failure:

@@ -1,6 +1,7 @@
 """The part that each changed file plays: by what the runner reported, what the code does, and lastly by its name."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -14,6 +15,7 @@ from ratchet.runners import Report
 from ratchet.safety.store import Change
 
 MAX_IMPORTERS = 200
+_DEFINES_BEHAVIOUR = re.compile(r"=>|\b(def|lambda|class|function|func|fn|import|require)\b").search
 
 
 class Role(Enum):
@@ -84,11 +86,16 @@ class _Survey:
         if named_as_test or conventions.holds_expected_values(path):
             # A library may ship code for testing as part of its product.
             return Role.TEST if all(map(self._serves_tests, self._importers(path))) else Role.SOURCE
-        if any(languages.is_assertion_helper(path, text) for text in self.diff.texts(change)):
-            importers = self._importers(path)
-            if importers and all(map(self._serves_tests, importers)):
-                return Role.TEST
+        texts = self.diff.texts(change)
+        if any(languages.is_assertion_helper(path, text) for text in texts) and self._only_tests_import(path):
+            return Role.TEST
+        if change.old.exists and not any(map(_DEFINES_BEHAVIOUR, texts)) and self._only_tests_import(path):
+            return Role.DATA
         return Role.DOCS if conventions.is_code_in_docs(path) else Role.SOURCE
+
+    def _only_tests_import(self, path: str) -> bool:
+        importers = self._importers(path)
+        return bool(importers) and all(map(self._serves_tests, importers))
 
     def _holds_tests(self, change: Change) -> bool:
         texts = self.diff.texts(change)

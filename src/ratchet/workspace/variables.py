@@ -55,4 +55,5 @@ def _common(given: Mapping[str, str], root: Path, home: Path, programs: Iterable
     if installed := given.get("UV_PYTHON_INSTALL_DIR"):
         users_pythons = sorted(Path(installed).glob("*/bin"), reverse=True)
     path = [*own, *programs, env.get("PATH", os.defpath), *users_pythons]
+    env["UV_PYTHON_INSTALL_DIR"] = str(home / ".local/share/uv/python")
     return env | ALWAYS | {"HOME": str(home), "PATH": os.pathsep.join(map(str, path))}
