@@ -56,7 +56,7 @@ def adopt(config: Config, new_files: Mapping[str, str], emit: Emit, helper: Help
     elif parts:
         guess = parts[0].plans[0].keeping([])
     unproved = Adoption(sources, parts, keeps_settings, Proof(Trial(guess, problem="No test command was detected.")))
-    if uncommitted:
+    if uncommitted and not (keeps_settings or helper):
         return replace(unproved, obstacle="The project's files are not committed. Commit them first.")
     try:
         repository = Repository(config.root, to_land=False)
