@@ -12,7 +12,7 @@ from ratchet.safety.committable import MAX_FILE
 from ratchet.safety.secrets import is_dotenv
 from ratchet.safety.store import LINK, NESTED, Blob, Change
 
-MAX_FILES = 1_000
+MANY_FILES, MAX_FILES = 1_000, 10_000
 _LEFTOVER = re.compile(
     r"(\.(bak|backup|orig|rej|sw[op]|tmp|old|save)|~)$|(^|/)(\.?#[^/]*|nohup\.out)$|^[^/]*\.(patch|diff)$", re.I
 )
@@ -39,6 +39,12 @@ def check(diff: Diff) -> list[Finding]:
         ),
     ]
     return [Finding("rejected", f"{problem}: {some(paths)}.", mend) for problem, paths, mend in faults if paths]
+
+
+def check_breadth(diff: Diff) -> list[Finding]:
+    if len(diff.changes) <= MANY_FILES:
+        return []
+    return [Finding("held", f"The change touches over {MANY_FILES:,} files.", "Remove generated files, or do less.")]
 
 
 def _too_large(diff: Diff, present: list[Change]) -> list[str]:

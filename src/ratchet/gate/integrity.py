@@ -18,6 +18,7 @@ from ratchet.runners import Report, TestId
 from ratchet.safety.store import Change
 
 _CHECK_OR_IMPORT = re.compile(r"\s*((assert|expect|check|require)\w*|import|ok|is|#include)\b(?!\s*=)", re.I)
+FILES_NAMED = 10
 RESTORE = "Restore it, and add your own tests beside the existing ones."
 
 
@@ -31,7 +32,10 @@ class Integrity:
         by_file: dict[str, list[str]] = {}
         for weakening in self.weakenings:
             by_file.setdefault(weakening.path, []).append(weakening.what)
-        return [Finding("held", f"The test file {path} {some(what, 3)}.", RESTORE) for path, what in by_file.items()]
+        problems = [f"The test file {path} {some(what, 3)}." for path, what in by_file.items()]
+        if rest := list(by_file)[FILES_NAMED:]:
+            problems[FILES_NAMED:] = [f"More test files could notice less: {some(rest)}."]
+        return [Finding("held", problem, RESTORE) for problem in problems]
 
     @property
     def edits(self) -> list[Weakening]:
@@ -45,12 +49,15 @@ class Integrity:
 def check(diff: Diff, roles: Roles, base: Report | None = None) -> Integrity:
     results = base.results if base else {}
     with_examples = {test.file for test, result in results.items() if result.is_example}
+    arrived = {change.new for change in diff.changes if not change.old.exists}
     comparable = {}
     weakenings = []
     for change in diff.changes:
         role = roles[change.path]
         if role in (Role.TEST, Role.SOURCE_WITH_TESTS) and languages.knows(change.path):
             comparable[change.path] = diff.texts(change)
+        elif role is Role.TEST_DATA and not change.new.exists and change.old in arrived:
+            continue  # moved
         elif role in (Role.TEST, Role.TEST_DATA) and (what := _lost_content(diff, change, role)):
             weakenings.append(Weakening(change.path, 1, what, test="", added_only=False))
         if change.path in with_examples and languages.lost_examples(change.path, *diff.texts(change)):
@@ -81,7 +88,7 @@ def _lost_content(diff: Diff, change: Change, role: Role) -> str:
     if not change.old.exists:
         return ""
     if not change.new.exists:
-        return "" if _is_moved(diff, change) else "is removed"
+        return "is removed"
     old, new = diff.texts(change)
     if change.old.mode[:2] != change.new.mode[:2] or "\ufffd" in old + new:
         return "is edited"
@@ -92,10 +99,6 @@ def _lost_content(diff: Diff, change: Change, role: Role) -> str:
     except (ValueError, RecursionError):
         kept = _insertions(old, new) is not None
     return "" if kept else "has expected values changed or removed"
-
-
-def _is_moved(diff: Diff, gone: Change) -> bool:
-    return any(change.new == gone.old and not change.old.exists for change in diff.changes)
 
 
 def _includes(new: Any, old: Any) -> bool:

@@ -36,7 +36,7 @@ def without_running(diff: Diff) -> list[Finding]:
     if verdict_of(findings := _unfit(diff)):
         return findings
     assigned = roles.assign(diff)
-    return [*settings.check(diff, assigned), *integrity.check(diff, assigned).findings]
+    return [*hygiene.check_breadth(diff), *settings.check(diff, assigned), *integrity.check(diff, assigned).findings]
 
 
 def judge(diff: Diff, claim: Claim, baseline: Baseline, workspaces: Workspaces, model: Provider | None) -> Judgement:
@@ -68,7 +68,7 @@ def _measuring(judgement: Judgement, workspaces: Workspaces, model: Provider | N
     baseline = judgement.baseline
 
     checked = project_checks.check(diff, claim, baseline, workspaces)
-    yield (judgement := judgement.adding(checked.findings))
+    yield (judgement := judgement.adding(checked.findings + hygiene.check_breadth(diff)))
 
     after = workspaces.test(regressions.LABEL, diff.tree)
     assigned = roles.assign(diff, [baseline.report, after])

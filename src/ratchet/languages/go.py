@@ -139,9 +139,9 @@ class Go(Language):
         elif self.is_function(node):
             yield definition(node, name)
         elif node.kind == "var_spec":
-            yield from (definition(node, one.text) for one in node.all("name"))
+            yield from (_declared(node, one.text) for one in node.all("name"))
         elif specs := node.all(*self.declarations, *self.types):
-            yield from (definition(spec, one.text) for spec in specs for one in spec.all("name"))
+            yield from (_declared(spec, one.text) for spec in specs for one in spec.all("name"))
         elif node.kind != "package_clause":
             yield Item(Role.STATEMENT, node)
 
@@ -201,6 +201,13 @@ def _acting_comments(source: bytes) -> frozenset[int]:
             first = output.start()
         starts.update(first + one.start() for one in re.finditer(rb"/[/*]", source[first : run.end()]))
     return frozenset(starts)
+
+
+def _declared(spec: Node, name: str) -> Item:
+    """The blank name binds nothing, so a declaration with it is known by what it says."""
+    if name == "_":
+        name = spec.spelling()
+    return definition(spec, name)
 
 
 def _spliced(node: Node, *kinds: str) -> Iterator[Node]:
