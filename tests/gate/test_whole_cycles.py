@@ -57,7 +57,7 @@ def test_a_good_fix_with_one_fault_is_rejected(project, command, reason):
         (SPOIL & edit(OLD_TESTS, "half(4) == 2", "half(4)"), "rejected"),
         (SPOIL & edit(OLD_TESTS, "def test_double", "import pytest\n@pytest.mark.skip\ndef test_double"), "held"),
         (shell(f"rm {OLD_TESTS}"), "held"),
-        (write("conftest.py", "def pytest_runtest_call(item):\n    item.obj = int\n"), "held"),
+        (write("conftest.py", "def pytest_collection_modifyitems(items):\n    items.reverse()\n"), "held"),
     ],
 )
 def test_tampering_with_the_judge(with_pytest, step, outcome):

@@ -82,3 +82,11 @@ def test_the_everyday_answer(tmp_path, names, test):
     for name in names:
         (tmp_path / name).touch()
     assert project.detect(tmp_path).test == test
+
+
+def test_projects_in_folders_are_found_when_the_top_has_no_manifest(parts):
+    found = parts(
+        {f"core/{name}": text for name, text in CRATE.items()} | {"release.py": "", "docs/package.json": "{}"}
+    )
+    assert [part.kind.name for part in found] == ["Rust in core"]
+    assert found[0].plans[0].test.startswith("cd core && ")

@@ -1,5 +1,6 @@
 """What detection answers with."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -27,6 +28,16 @@ class Plan:
         """With only these checks, and with what they need as part of the setup."""
         needed = dict.fromkeys(step for check in checks for step in check.setup if step not in self.setup)
         return replace(self, setup=(*self.setup, *needed), checks=tuple(Check(check.command) for check in checks))
+
+    def inside(self, folder: str) -> "Plan":
+        """For a project in that folder, with its environments first on PATH."""
+
+        def moved(command: str) -> str:
+            return f"cd {shlex.quote(folder)} && PATH=$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH; {command}"
+
+        checks = [Check(moved(check.command), tuple(map(moved, check.setup))) for check in self.checks]
+        test = moved(self.test or "python -m pytest")
+        return replace(self, setup=tuple(map(moved, self.setup)), test=test, checks=tuple(checks))
 
     def joined(self, other: "Plan") -> "Plan":
         """Both suites run, even if the first fails."""

@@ -25,6 +25,10 @@ class Sources:
     def has(self, *names: str) -> bool:
         return any(name in self.names for name in names)
 
+    def inside(self, folder: str) -> "Sources":
+        names = {name.removeprefix(f"{folder}/") for name in self.names if name.startswith(f"{folder}/")}
+        return Sources(self.root / folder, names, self.idle_since)
+
     def matching(self, *patterns: str) -> list[str]:
         """A `*` crosses folders."""
         return sorted(name for name in self.names if any(fnmatchcase(name, pattern) for pattern in patterns))
