@@ -1,7 +1,6 @@
 """One cycle, from the lock to the landing."""
 
 import math
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -19,12 +18,12 @@ from ratchet.core.protocols import Provider
 from ratchet.core.spending import Charge
 from ratchet.core.text import one_line
 from ratchet.evolve import github, handover, outcome, prompt
-from ratchet.evolve.author import Attempt
+from ratchet.evolve.candidates import Candidates
 from ratchet.evolve.filing import IGNORED, Filing
 from ratchet.evolve.landing import Landed, Landing, Reach, Regate
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.outcome import CycleResult
-from ratchet.evolve.proposal import Proposal, best, conclude
+from ratchet.evolve.proposal import Proposal
 from ratchet.evolve.purse import Purse
 from ratchet.evolve.repository import Repository
 from ratchet.evolve.tasks import Backlog, Task
@@ -33,20 +32,12 @@ from ratchet.gate import stages
 from ratchet.gate.baseline import Baseline, measure
 from ratchet.gate.diff import Diff
 from ratchet.gate.judgement import Judgement
-from ratchet.notebook.records import Refusal
 from ratchet.providers.fallback import Fallback, connect
 from ratchet.runners import TestId
 from ratchet.safety import key_shapes, sandbox
 from ratchet.safety.secrets import Secrets, redacting
 from ratchet.safety.store import Snapshot
 from ratchet.workspace.workspaces import Workspaces
-
-APPROACHES = (
-    "",
-    "Look for the smallest change that does the whole task.",
-    "Look for the root cause, and fix it where every caller gains.",
-    "Start from the edge cases: write their tests first.",
-)
 
 
 @dataclass(frozen=True)
@@ -58,18 +49,6 @@ class Options:
     only_candidate: int | None = None  # this machine's one of `candidates`, from 0
     hand_over: Path | None = None  # write the proposal here, for `publish`, and land nothing
     reservation: Charge | None = None  # what `reserve` set aside for all the candidates
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Job:
-    """What every candidate starts from."""
-
-    task: Task
-    message: str
-    ledger: Ledger
-    workspaces: Workspaces
-    baseline: Baseline
-    refusals: list[Refusal]  # candidates add to it
 
 
 def run(config: Config, options: Options, emit: Emit, provider: Provider | None = None) -> CycleResult:
@@ -125,7 +104,6 @@ class _Cycle:
         stack.callback(self.purse.close)
         self.filing = Filing(self.repository, self.store, secrets)
         self.landing = Landing(self.filing, self.settings, Reach.HERE_AND_REMOTE if options.push else Reach.HERE)
-        self.judgements: dict[str, Judgement] = {}
         self._open_workspaces = stack.enter_context(ExitStack())
 
     def emit(self, event: Event) -> None:
@@ -153,18 +131,23 @@ class _Cycle:
         if not self.purse.open(ledger, self.budget, self.options.push):
             return self._idle(f"The monthly cap of ${self.settings.max_cost_per_month:.2f} is reached.")
         message = prompt.first_message(task, ledger.notebook, backlog.attempts(task), baseline, self.settings.max_steps)
-        job = _Job(
+        candidates = Candidates(
             task=task,
             message=message,
             ledger=ledger,
             workspaces=workspaces,
             baseline=baseline,
+            provider=self.provider,
+            secrets=self.secrets,
+            budget=self.budget,
+            total=self.options.candidates,
             refusals=backlog.refusals(task),
         )
-        winner = self._best_candidate(partial(self._attempt, job))
+        winner = candidates.best(self.options.only_candidate)
+        winner = Proposal(replace(winner.record, charges=[self.purse.charge.id]), winner.tree)
         if not self.replies and not self.budget.usage.spend:
             return CycleResult("error", winner.record.reason, task=task.name)
-        return self._deliver(winner)
+        return self._deliver(winner, candidates.judgements.get(winner.record.id))
 
     def _left_unlanded(self, ledger: Ledger) -> Proposal | None:
         """A passed change whose landing an earlier cycle did not finish."""
@@ -195,23 +178,6 @@ class _Cycle:
         failing = backlog.failing(baseline, self._test_wording(base))
         return list(ledger.parking_reverted(backlog.queue(failing, github.tasks(self.config, self.emit))))
 
-    def _best_candidate(self, attempt: Callable[[int, int], Proposal]) -> Proposal:
-        only = self.options.only_candidate
-        numbers = range(self.options.candidates) if only is None else [only]
-        proposals: list[Proposal] = []
-        for number in numbers:
-            try:
-                proposals.append(attempt(number, len(numbers) - len(proposals)))
-            except (RatchetError, OSError) as error:
-                if not proposals:
-                    raise
-                self.emit(Notice(f"Candidate {number + 1} could not run: {error}"))
-                break
-            if proposals[-1].record.outcome == "error":
-                break
-        winner = best(proposals, self.settings.metric)
-        return Proposal(replace(winner.record, usage=self.budget.usage, charges=[self.purse.charge.id]), winner.tree)
-
     def _check_the_ground(self) -> None:
         if self.sandbox.caveat:
             self.emit(Notice(self.sandbox.caveat))
@@ -241,37 +207,9 @@ class _Cycle:
         state = self.repository.state(base)
         return lambda test: f"{test} {blob(test.file) if test.file else state}"
 
-    def _attempt(self, job: _Job, number: int, left: int) -> Proposal:
-        """Candidates share the cycle's money and time equally."""
-        total = self.options.candidates
-        self.emit(Phase("work", job.task.name.label + (f" (candidate {number + 1} of {total})" if total > 1 else "")))
-        whole = self.budget
-        job.workspaces.budget = share = Budget(
-            math.inf, whole.seconds_left / left, whole.max_tokens / total, whole.max_cost / total, parent=whole
-        )
-        attempt = Attempt(
-            task=job.task,
-            notebook=job.ledger.notebook,
-            workspaces=job.workspaces,
-            baseline=job.baseline,
-            provider=self.provider,
-            secrets=self.secrets,
-            budget=Budget(self.settings.max_steps, parent=share),
-            refusals=job.refusals,
-        )
-        known = len(job.refusals)
-        result = attempt.run(f"{job.message} {APPROACHES[number % len(APPROACHES)]}".strip())
-        proposal = conclude(attempt, result, job.ledger.state)
-        if attempt.judgement:
-            self.judgements[proposal.record.id] = attempt.judgement
-        seconds = round(time.monotonic() - whole.began, 1)
-        record = replace(proposal.record, usage=share.usage, seconds=seconds, refusals=job.refusals[known:])
-        return Proposal(record, proposal.tree).redacted(self.secrets)
-
-    def _regate(self, proposal: Proposal, tip: str, tree: str) -> Proposal:
+    def _regate(self, old: Judgement, proposal: Proposal, tip: str, tree: str) -> Proposal:
         """The branch moved: test the merged change again. The reviewer's approval of the change itself stands."""
         self.emit(Phase("gate", "the branch moved"))
-        old = self.judgements[proposal.record.id]
         try:
             workspaces = self._workspaces(tip)
             baseline = measure(workspaces, set(map(str, old.baseline.flaky)))
@@ -289,12 +227,12 @@ class _Cycle:
             return CycleResult("idle", reason)
         return self._announce(self.landing.land(None), reason)
 
-    def _deliver(self, proposal: Proposal) -> CycleResult:
+    def _deliver(self, proposal: Proposal, judgement: Judgement | None) -> CycleResult:
         if self.options.hand_over:
             handover.write(self.options.hand_over, self.store, proposal)
             return outcome.of(proposal.record)
         self.unlanded.keep(self.store, proposal)
-        return self._land(proposal, self._regate)
+        return self._land(proposal, partial(self._regate, judgement) if judgement else None)
 
     def _land(self, proposal: Proposal, regate: Regate | None = None) -> CycleResult:
         self.emit(Phase("land"))

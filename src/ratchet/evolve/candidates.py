@@ -1,0 +1,91 @@
+"""Trying a task one or more ways, and choosing the best result."""
+
+import math
+import time
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from ratchet.core.budget import Budget
+from ratchet.core.errors import RatchetError
+from ratchet.core.events import Notice, Phase
+from ratchet.core.protocols import Provider
+from ratchet.evolve.author import Attempt
+from ratchet.evolve.ledger import Ledger
+from ratchet.evolve.proposal import Proposal, best, conclude
+from ratchet.evolve.tasks import Task
+from ratchet.gate.baseline import Baseline
+from ratchet.gate.judgement import Judgement
+from ratchet.notebook.records import Refusal
+from ratchet.safety.secrets import Secrets
+from ratchet.workspace.workspaces import Workspaces
+
+APPROACHES = (
+    "",
+    "Look for the smallest change that does the whole task.",
+    "Look for the root cause, and fix it where every caller gains.",
+    "Start from the edge cases: write their tests first.",
+)
+
+
+@dataclass(kw_only=True)
+class Candidates:
+    task: Task
+    message: str
+    ledger: Ledger
+    workspaces: Workspaces
+    baseline: Baseline
+    provider: Provider
+    secrets: Secrets
+    budget: Budget  # the cycle's, which they share equally
+    total: int
+    refusals: list[Refusal]  # each adds its own
+    judgements: dict[str, Judgement] = field(default_factory=dict)  # by the id of each one's record
+
+    def best(self, only: int | None) -> Proposal:
+        """`only` is this machine's one, when the others run elsewhere."""
+        numbers = range(self.total) if only is None else [only]
+        proposals: list[Proposal] = []
+        for number in numbers:
+            try:
+                proposals.append(self._attempt(number, left=len(numbers) - len(proposals)))
+            except (RatchetError, OSError) as error:
+                if not proposals:
+                    raise
+                self.workspaces.emit(Notice(f"Candidate {number + 1} could not run: {error}"))
+                break
+            if proposals[-1].record.outcome == "error":
+                break
+        winner = best(proposals, self.workspaces.config.evolve.metric)
+        return Proposal(replace(winner.record, usage=self.budget.usage), winner.tree)
+
+    def _attempt(self, number: int, left: int) -> Proposal:
+        label = self.task.name.label
+        if self.total > 1:
+            label += f" (candidate {number + 1} of {self.total})"
+        self.workspaces.emit(Phase("work", label))
+        self.workspaces.budget = share = Budget(
+            max_steps=math.inf,
+            max_seconds=self.budget.seconds_left / left,
+            max_tokens=self.budget.max_tokens / self.total,
+            max_cost=self.budget.max_cost / self.total,
+            parent=self.budget,
+        )
+        attempt = Attempt(
+            task=self.task,
+            notebook=self.ledger.notebook,
+            workspaces=self.workspaces,
+            baseline=self.baseline,
+            provider=self.provider,
+            secrets=self.secrets,
+            budget=Budget(self.workspaces.config.evolve.max_steps, parent=share),
+            refusals=self.refusals,
+        )
+        known = len(self.refusals)
+        result = attempt.run(f"{self.message} {APPROACHES[number % len(APPROACHES)]}".strip())
+        proposal = conclude(attempt, result, self.ledger.state)
+        if attempt.judgement:
+            self.judgements[proposal.record.id] = attempt.judgement
+        seconds = round(time.monotonic() - self.budget.began, 1)
+        record = replace(proposal.record, usage=share.usage, seconds=seconds, refusals=self.refusals[known:])
+        return Proposal(record, proposal.tree).redacted(self.secrets)
