@@ -1,5 +1,6 @@
 """Telling an edit of a package's description from one that installs or judges something."""
 
+import ast
 import configparser
 import json
 import posixpath
@@ -12,6 +13,7 @@ _DESCRIBING = (
     " maintainer maintainer_email contributors keywords categories classifiers urls url project_urls homepage"
     " repository documentation bugs funding long_description long_description_content_type license_files"
 )
+_LITERAL = (ast.Constant, ast.List, ast.Tuple, ast.Dict, ast.Load)
 
 
 def _ini(text: str) -> dict[str, Any]:
@@ -20,12 +22,25 @@ def _ini(text: str) -> dict[str, Any]:
     return {name: dict(section) for name, section in parser.items()}
 
 
+def _setup_script(text: str) -> dict[str, Any]:
+    """What it says of the package in plain literals, apart from the rest of its code."""
+    module = ast.parse(text)
+    described = {}
+    for node in ast.walk(module):
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup"):
+            literal = [one for one in node.keywords if all(isinstance(part, _LITERAL) for part in ast.walk(one.value))]
+            described |= {one.arg: ast.dump(one.value) for one in literal}
+            node.keywords = [one for one in node.keywords if one not in literal]
+    return {"metadata": described, "code": ast.dump(module)}
+
+
 # How each manifest is read, and the tables in it that describe the package.
 _FORMATS: dict[str, tuple[Callable[[str], Any], list[tuple[str, ...]]]] = {
     "pyproject.toml": (tomllib.loads, [("project",), ("tool", "poetry")]),
     "Cargo.toml": (tomllib.loads, [("package",), ("workspace", "package")]),
     "package.json": (json.loads, [()]),
     "setup.cfg": (_ini, [("metadata",)]),
+    "setup.py": (_setup_script, [("metadata",)]),
 }
 
 
@@ -36,7 +51,7 @@ def only_describes(path: str, old: str, new: str) -> bool:
     parse, tables = known
     try:
         return bool(_without_description(parse(old), tables) == _without_description(parse(new), tables))
-    except (ValueError, configparser.Error, RecursionError):
+    except (ValueError, SyntaxError, configparser.Error, RecursionError):
         return False
 
 
