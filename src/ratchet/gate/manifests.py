@@ -25,7 +25,7 @@ def _ini(text: str) -> dict[str, Any]:
 def _setup_script(text: str) -> dict[str, Any]:
     """What it says of the package in plain literals, apart from the rest of its code."""
     module = ast.parse(text)
-    described = {}
+    described: dict[str | None, str] = {}
     for node in ast.walk(module):
         if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup"):
             literal = [one for one in node.keywords if all(isinstance(part, _LITERAL) for part in ast.walk(one.value))]

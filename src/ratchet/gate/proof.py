@@ -40,7 +40,16 @@ class Search:
         shown = self._on_old_code(passing, with_data=False) or self._on_old_code(passing, with_data=True)
         if shown and not (shown.weak and mended):
             return shown
-        return mended
+        return mended or self._in_new_module(passing)
+
+    def _in_new_module(self, passing: Sequence[TestId]) -> Proof | None:
+        """The inline tests of a new file have no old code to run on."""
+        added = {change.path for change in self.diff.changes if not change.old.exists}
+        modules = {path for path in added if self.roles[path] is Role.SOURCE_WITH_TESTS}
+        for test in passing:
+            if modules and test not in self.baseline.report.results and (test.file in modules or not test.file):
+                return Proof(str(test), weak=True)
+        return None
 
     def _on_old_code(self, passing: Sequence[TestId], with_data: bool) -> Proof | None:
         """`with_data` is for new cases that stand in a data file."""

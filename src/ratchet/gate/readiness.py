@@ -71,7 +71,8 @@ def _lack(workspaces: Workspaces, result: Result, uninstalled: set[str]) -> str:
         return "the right to write outside the project"
     for path in _UNREADABLE.findall(result.detail):
         if workspaces.hides(Path(path)):
-            return f"{path} (`sandbox_read` can show it)"
+            shown = path.replace(f"{Path.home()}/", "~/", 1)  # this goes into the journal
+            return f"{shown} (`sandbox_read` can show it)"
     return ""
 
 
