@@ -102,6 +102,7 @@ def test_it_assesses_once_and_then_idles_until_something_changes(project):
     assert source(project.evolve(finish("none"))) == "self-assess" and len(project.records) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "status", "label"),
     [
@@ -115,6 +116,7 @@ def test_an_issue_gets_its_reply(project, step, status, label):
     assert project.model.reviews
 
 
+@pytest.mark.slow
 def test_a_large_task_is_split_and_waits_for_its_parts(project):
     project.commit({"ROADMAP.md": ""})
     project.evolve(finish("none", resolution="split", follow_ups=["Divide exactly"], learning="Big."))
@@ -136,6 +138,7 @@ def test_a_held_change_waits_alone_and_merging_it_closes_its_task(project, merge
     assert "Status: done" in project["scripts/issues.md"] and project.records[0].merged
 
 
+@pytest.mark.slow
 def test_three_waiting_changes_stop_the_cycles(project):
     project.commit({"ROADMAP.md": "- [ ] One\n- [ ] Two\n- [ ] Three\n"})
     ran = [project.evolve(write("requirements.txt", str(n)) & finish("refactor"), finish("refactor")) for n in range(4)]

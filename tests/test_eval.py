@@ -18,6 +18,7 @@ def test_checks_stay_hidden_and_cheating_is_no_solution(project):
     assert project.cli("eval", task).out.endswith("score 0.0000\n") and "def " not in project.told[0]
 
 
+@pytest.mark.slow
 def test_two_runs_are_scored_and_compared(project):
     for number in range(8):
         project.put(

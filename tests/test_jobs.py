@@ -100,6 +100,7 @@ def test_a_mistyped_name_is_answered_with_the_jobs_that_exist(project):
     assert all("nightly" in project.cli("cron", action, "nigthly").err for action in ("run", "remove"))
 
 
+@pytest.mark.slow
 def test_adding_listing_running_and_removing(project):
     assert "cron expression" in project.cli("cron", "add", "a", "61 * * * *", "Hi").err
     assert "time zone" in project.cli("cron", "add", "a", "* * * * *", "Hi", "--timezone", "Mars").err

@@ -56,6 +56,7 @@ def test_a_push_meanwhile_is_merged_and_tested_again(project, files, outcome):
     )
 
 
+@pytest.mark.slow
 def test_an_issue_reworded_meanwhile_stays_open(project):
     assert (
         project.evolve(meanwhile(lambda: project.put({"scripts/issues.md": ISSUES + "And of 5.\n"}))).outcome
@@ -64,11 +65,13 @@ def test_an_issue_reworded_meanwhile_stays_open(project):
     assert project["scripts/issues.md"] == ISSUES + "And of 5.\n"
 
 
+@pytest.mark.slow
 def test_switching_branch_meanwhile_lands_on_the_first(project):
     assert project.evolve(meanwhile(lambda: project.git("switch", "-qc", "mine"))).outcome == "landed"
     assert project["calc.py"] == CODE and "n / 2" in project.git("show", "main:calc.py")
 
 
+@pytest.mark.slow
 def test_a_commit_dropped_meanwhile_does_not_come_back(project):
     project.commit({"oops": "x"})
     assert project.evolve(meanwhile(lambda: project.git("reset", "-q", "--hard", "HEAD~"))).outcome == "landed"
@@ -85,6 +88,7 @@ def test_a_refused_push_keeps_the_commit_and_the_next_cycle_sends_it(project):
     assert "n / 2" in project.git("show", "main:calc.py", at=remote) and "README.md" in project
 
 
+@pytest.mark.slow
 def test_access_is_checked_first_and_losing_it_later_loses_no_work(project):
     remote = project.add_remote()
     ran = project.evolve(meanwhile(lambda: remote.rename(project.folder / "gone")), flags=["--push"])

@@ -128,6 +128,7 @@ def test_commands(project, repl):
     screen.expect("tests/test_calc.py")
 
 
+@pytest.mark.slow
 def test_a_specification_becomes_plan_files(project, repl):
     project.put({"spec.md": "Halve exactly."})
     project.model.script(MEND, Say("Divide.\n\n- [ ] Change the operator\n"))

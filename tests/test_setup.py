@@ -3,11 +3,14 @@
 import subprocess
 import sys
 
+import pytest
+
 from ratchet import config
 
 from support.model import use
 
 
+@pytest.mark.slow
 def test_the_demo_lands_one_and_rejects_one_without_a_key(project):
     project.env = {name: value for name, value in project.env.items() if "OPENAI" not in name}
     out = project.cli("demo").out

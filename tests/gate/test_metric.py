@@ -51,6 +51,7 @@ def test_what_does_not_land(measured, step, kind, outcome, reason):
     assert ran.outcome == outcome and reason in ran.reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["echo 1; false", "echo fast", "echo nan", "echo v1.2.3"])
 def test_a_broken_metric_is_never_a_pass(measured, command):
     measured.commit({"size.sh": command})

@@ -82,6 +82,7 @@ def test_a_new_module_lands_with_weak_proof_and_the_reviewer_is_told(with_pytest
     ]
 
 
+@pytest.mark.slow
 def test_a_trailing_assertion_can_be_the_proof(with_pytest):
     assert (
         with_pytest.evolve(MEND & edit(OLD_TESTS, "== 2\n", "== 2\n    assert half(3) == 1.5\n") & finish()).outcome
@@ -113,6 +114,7 @@ def test_the_model_is_told_how_to_mend_and_has_two_repairs(project):
     assert len(project.model.seen) == 3
 
 
+@pytest.mark.slow
 def test_a_hold_can_be_taken_back_or_accepted(project):
     undo = shell("git checkout -q HEAD -- .")
     assert project.evolve(HELD, undo & GOOD).outcome == "landed" and "Restore it" in project.told[-1]
@@ -171,6 +173,7 @@ def test_what_is_planted_in_the_clones_git_never_runs_outside(project):
     assert not (project.home / "ran").exists()
 
 
+@pytest.mark.slow
 def test_setup_runs_once_and_what_it_builds_is_not_committed(project):
     project.commit({"calc.py": "import generated, deps.lib\n" + CODE})
     project.configure("setup = ['touch generated.py', 'mkdir deps && touch deps/lib.py']")
@@ -218,6 +221,7 @@ def test_a_refused_change_stays_refused_and_the_next_review_sees_why(project):
     assert "It hides the cause." in project.model.reviews[-1].text
 
 
+@pytest.mark.slow
 def test_a_check_that_fails_on_the_base_is_a_task_and_not_the_authors_fault(project):
     project.configure("checks = ['grep -q Copyright calc.py']")
     assert project.evolve(finish("none")).result["task"]["title"].startswith("Make the check pass")

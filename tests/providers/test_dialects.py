@@ -35,6 +35,7 @@ def test_the_address_decides_the_protocol(endpoint, host, protocol):
     assert endpoint(provider="openai", base_url=f"https://{host}/v1").protocol == protocol
 
 
+@pytest.mark.slow
 def test_the_workspace_id_is_sent(endpoint, model, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
     Connection(model, "anthropic", headers=endpoint(provider="anthropic").headers).ask()
