@@ -42,13 +42,15 @@ def test_files_that_are_not_plain_source(diff_of):
         "tests/fixtures/app/package.json": Role.TEST_DATA,
         "tests/requirements.txt": Role.SETTINGS,
         "tests/README.md": Role.DOCS,
+        "pytest.py": Role.SETTINGS,
+        "src/pluggy/hooks.py": Role.SOURCE,
         "CMakeLists.txt": Role.SETTINGS,
         "ci/run.sh": Role.SETTINGS,
         "pkg/mail.txt": Role.DATA,
         "pkg/history.json": Role.DATA,
         "CHANGES.txt": Role.DOCS,
     }
-    files = {"src/lib.rs": "fn a() {}\n#[test]\nfn b() {}\n"}
+    files = {"src/lib.rs": "fn a() {}\n#[test]\nfn b() {}\n", "src/pluggy/hooks.py": "def call(): ...\n"}
     assert roles_of(diff_of, files, expected, test="sh ci/run.sh") == expected
 
 

@@ -28,9 +28,10 @@ _SETTINGS = re.compile(
     | composer\.json | \.gitattributes | \.gitmodules | \.lfsconfig | \.mcp\.json | \.envrc | \.gitlab-ci\.yml
     | \.(husky|githooks|vscode|ci|circleci)/.*
     | \.claude/settings[.\w]*\.json | (site|user)customize(\.py|/.*) | [^/]*\.pth | [^/]*\.(dist|egg)-info/.*
-    )$ | ^(src/)?(_?pytest|pluggy|unittest|ruff|mypy)(\.py$|/)""",
+    )$""",
     re.I | re.X,
 )
+_TOOL_MODULE = re.compile(r"(src/)?(_?pytest|pluggy|unittest|ruff|mypy)(\.py$|(?=/))")
 _DOCS = re.compile(
     r"\.(md|mdx|markdown|rst|adoc|png|jpe?g|gif|svg|webp|pdf)$|^[^/]*\.txt$"
     r"|^(docs?|man|changelog\.d|changes|news|newsfragments|\.changeset)/"
@@ -61,8 +62,14 @@ def holds_expected_values(path: str) -> bool:
 
 
 def is_settings(path: str) -> bool:
-    """Test and lint settings, dependency manifests, and what runs unasked or stands in for the test runner."""
+    """Test and lint settings, dependency manifests, and what runs unasked."""
     return bool(_SETTINGS.search(path))
+
+
+def tool_module(path: str) -> str | None:
+    """The module or package around a path that Python would import in the place of a test runner or a linter."""
+    match = _TOOL_MODULE.match(path)
+    return match[0] if match else None
 
 
 def is_tool_file(path: str) -> bool:

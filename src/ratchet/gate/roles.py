@@ -61,6 +61,8 @@ class _Survey:
         path = change.path
         if conventions.is_settings(path) and not self._is_sample_project(path):
             return Role.METADATA if manifests.only_describes(path, *self.diff.texts(change)) else Role.SETTINGS
+        if self._shadows_a_tool(path):
+            return Role.SETTINGS
         is_test = self._holds_tests(change) or (self._is_among_tests(path) and conventions.is_named_as_test(path))
         if is_run_by_the_gate(path, self.diff.settings) and not is_test:
             return Role.SETTINGS
@@ -92,6 +94,12 @@ class _Survey:
         if change.old.exists and not any(map(_DEFINES_BEHAVIOUR, texts)) and self._only_tests_import(path):
             return Role.DATA
         return Role.DOCS if conventions.is_code_in_docs(path) else Role.SOURCE
+
+    def _shadows_a_tool(self, path: str) -> bool:
+        """Unless the project is that tool."""
+        if not (module := conventions.tool_module(path)):
+            return False
+        return self.diff.store.git.maybe("cat-file", "-e", f"{self.diff.base}:{module}") is None
 
     def _only_tests_import(self, path: str) -> bool:
         importers = self._importers(path)
