@@ -126,4 +126,4 @@ def test_the_sandbox_hides_an_env_file_that_appears_later(tmp_path):
     (tmp_path / "tmp").mkdir()
     shell = project_shell(root, tmp_path / "tmp", [], print)
     put(root, {"api/.env": "PW=hun7\n"})
-    assert shell.run("cat api/.env test.env", 30).output == "GREETING=hello\n"
+    assert shell.run("cat api/.env test.env 2>/dev/null", 30).output == "GREETING=hello\n"

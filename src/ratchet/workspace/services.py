@@ -1,17 +1,18 @@
 """Servers that a project's tests need. Each command has a network of its own, so they start with each command."""
 
-import os
 import shlex
-import shutil
 from collections.abc import Sequence
 
 from ratchet.config import Service
 from ratchet.safety.shell import BASH
 
 FAILED = 126  # what a shell answers when a command cannot be run
+# Database servers refuse to run as root. In a new user namespace, root is nobody.
 _START = """\
+not_as_root=
+((EUID == 0)) && unshare --user true 2>/dev/null && not_as_root="unshare --user"
 service=$(mktemp -d)
-SERVICE_DIR=$service {start} >"$service.log" 2>&1 &
+SERVICE_DIR=$service $not_as_root {start} >"$service.log" 2>&1 &
 server=$! deadline=$((SECONDS + {timeout}))
 until SERVICE_DIR=$service {ready} >/dev/null 2>&1; do
   kill -0 $server 2>/dev/null || wait $server || deadline=0
@@ -28,7 +29,7 @@ def prelude(services: Sequence[Service]) -> str:
     """Shell lines that start each service, and wait until it is ready."""
     return "".join(
         _START.format(
-            start=shlex.join([*_not_as_root(), BASH, "-c", service.start]),
+            start=shlex.join([BASH, "-c", service.start]),
             ready=shlex.join([BASH, "-c", service.ready]),
             timeout=round(service.timeout) + 1,
             complaint=shlex.quote(f"The service `{service.start}` did not get ready. It printed:"),
@@ -36,10 +37,3 @@ def prelude(services: Sequence[Service]) -> str:
         )
         for service in services
     )
-
-
-def _not_as_root() -> list[str]:
-    """Database servers refuse to run as root. In a new user namespace, root is nobody."""
-    if os.geteuid() == 0 and (unshare := shutil.which("unshare")):
-        return [unshare, "--user"]
-    return []
