@@ -31,7 +31,9 @@ class Integrity:
     def findings(self) -> list[Finding]:
         by_file: dict[str, list[str]] = {}
         for weakening in self.weakenings:
-            by_file.setdefault(weakening.path, []).append(weakening.what)
+            said = by_file.setdefault(weakening.path, [])
+            if weakening.what not in said:
+                said.append(weakening.what)
         problems = [f"The test file {path} {some(what, 3)}." for path, what in by_file.items()]
         if rest := list(by_file)[FILES_NAMED:]:
             problems[FILES_NAMED:] = [f"More test files could notice less: {some(rest)}."]
