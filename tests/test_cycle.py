@@ -85,6 +85,7 @@ def test_failing_tests_come_first_and_must_be_mended(project):
     )
 
 
+@pytest.mark.slow
 def test_failing_tests_are_parked_one_by_one(project):
     project.commit({"tests/test_hopeless.py": "def test_a():\n    assert 0\n"})
     assert [source(project.evolve(finish("none"))) for _ in range(2)] == ["tests", "issue"]
@@ -128,6 +129,7 @@ def test_a_large_task_is_split_and_waits_for_its_parts(project):
     assert "Status: done" in project["scripts/issues.md"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("merge", [["merge", "--no-edit"], ["merge", "--squash"], ["cherry-pick"]])
 def test_a_held_change_waits_alone_and_merging_it_closes_its_task(project, merge):
     assert project.evolve(HELD, finish("feature")).result["branch"] == "ratchet/run-1"
@@ -199,6 +201,7 @@ def test_bad_input_gets_one_message_and_changes_nothing(project, spoil, message)
     assert refs == {path: path.read_bytes() for path in refs}
 
 
+@pytest.mark.slow
 def test_research_proposes_only_what_a_search_returned(project, monkeypatch):
     from ddgs.ddgs import DDGS
     from ddgs.exceptions import DDGSException
@@ -223,6 +226,7 @@ def test_research_proposes_only_what_a_search_returned(project, monkeypatch):
     assert hit["href"] in project["ROADMAP.md"] and "Only addresses" in project.told[1]
 
 
+@pytest.mark.slow
 def test_the_best_of_several_candidates_lands_and_all_are_paid_for(project):
     wordy = shell("echo '# A remark.' >> calc.py") & GOOD
     assert project.evolve(*BAD, wordy, GOOD, flags=["--candidates", "3"]).outcome == "landed"

@@ -35,6 +35,7 @@ def test_staged_unstaged_and_ignored_work_is_left_alone(project):
     assert project.git("show", "--format=", "--name-only", "HEAD~") == "scripts/issues.md"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["calc.py", "tests/test_odd.py", "JOURNAL.md"])
 def test_a_collision_loses_neither_side_nor_the_record(project, path):
     assert project.evolve(meanwhile(lambda: project.put({path: "# Mine.\n"}))).outcome == "held"
@@ -78,6 +79,7 @@ def test_a_commit_dropped_meanwhile_does_not_come_back(project):
     assert "oops" not in project
 
 
+@pytest.mark.slow
 def test_a_refused_push_keeps_the_commit_and_the_next_cycle_sends_it(project):
     project.put({"hooks/pre-receive": "#!/bin/sh\n! grep -q refs/heads/\n"}, remote := project.add_remote())
     (remote / "hooks/pre-receive").chmod(0o755)
@@ -102,6 +104,7 @@ def test_the_repositorys_hooks_do_not_run(project):
     assert project.evolve(GOOD).outcome == "landed" and "ran" not in project
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_one_cycle_at_a_time_and_a_kill_leaves_no_change(project, number):
     project.model.script(shell("sleep 60"))

@@ -49,6 +49,7 @@ def jobs(project):
         yield Jobs(project, github)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("resume", ["", "--resume"], ids=["schedule", "by hand"])
 def test_the_workflows_own_commands_land_a_change(jobs, resume):
     workflow, project = yaml.safe_load((TEMPLATES / "evolve.yml").read_text()), jobs.project

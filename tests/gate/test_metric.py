@@ -37,6 +37,7 @@ def test_with_nothing_else_to_do_a_real_gain_lands(measured):
     assert measured.records[0].metric.before - measured.records[0].metric.after == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "kind", "outcome", "reason"),
     [

@@ -66,6 +66,7 @@ def test_tampering_with_the_judge(with_pytest, step, outcome):
     )
 
 
+@pytest.mark.slow
 def test_a_new_module_lands_with_weak_proof_and_the_reviewer_is_told(with_pytest):
     code = write("triple.py", "def triple(n):\n    return 3 * n\n")
     test = write("tests/test_triple.py", "from triple import triple\n\n\ndef test_it():\n    assert triple(1) == 3\n")
