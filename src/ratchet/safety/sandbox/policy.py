@@ -15,6 +15,7 @@ SYSTEM_PROGRAMS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin")
 PRIVATE = "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /run"
 # What a program needs from beside its bin folder. The rest of that folder may hold credentials, as ~/.cargo does.
 BESIDE_BIN = "bin lib lib64 libexec include pyvenv.cfg versions version plugins pyenv.d registry pkg src ssl"
+BESIDE_BIN += " go.env VERSION"  # Go's own defaults, without which it knows no module proxy
 UNDER_HOME = ".rustup .local/share/uv/python .local/share/uv/tools"
 PASSED_ON = "PATH LANG LANGUAGE LC_ALL LC_CTYPE TZ USER LOGNAME CI JAVA_HOME GOROOT PYENV_VERSION RUSTUP_TOOLCHAIN"
 FOR_NETWORK = (
