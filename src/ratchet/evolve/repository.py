@@ -110,13 +110,8 @@ class Repository:
             if kind != "blob" or mode == LINK:
                 raise RatchetError(f"{path} must be a plain file.")
             book.check_size(path, int(size))
-            blobs[path] = blob, int(size)
-        wanted = "".join(f"{blob}\n" for blob, _ in blobs.values()).encode()
-        data, files, position = self.git.raw("cat-file", "--batch=", stdin=wanted), {}, 0
-        for path, (_, length) in blobs.items():  # each comes between two line feeds
-            files[path] = data[position + 1 : position + 1 + length]
-            position += length + 2
-        return Notebook(files)
+            blobs[path] = blob
+        return Notebook(dict(zip(blobs, self.git.blobs(list(blobs.values())), strict=True)))
 
     def state(self, commit: str) -> str:
         """A fingerprint that Ratchet's own records do not change."""

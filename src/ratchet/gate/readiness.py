@@ -109,5 +109,5 @@ def _paths(workspaces: Workspaces) -> list[str]:
 
 def _read(workspaces: Workspaces, paths: list[str]) -> dict[str, str]:
     paths = sorted(paths, key=lambda path: path.count("/"))[:MAX_FILES_READ]
-    contents = workspaces.store.read_all([f"{workspaces.base}:{path}" for path in paths])
+    contents = workspaces.store.git.blobs([f"{workspaces.base}:{path}" for path in paths])
     return {path: content.decode("utf-8-sig", "replace") for path, content in zip(paths, contents, strict=True)}

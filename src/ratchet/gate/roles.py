@@ -132,7 +132,7 @@ class _Survey:
         places = [place for place in listed.split("\0") if languages.knows(place) and "\n" not in place]
         places = places[:MAX_IMPORTERS]
         importers = []
-        for place, content in zip(places, store.read_all(places), strict=True):
+        for place, content in zip(places, store.git.blobs(places), strict=True):
             other = place.partition(":")[2]
             if other != path and name in languages.imports(other, content.decode("utf-8-sig", "replace")):
                 importers.append(other)

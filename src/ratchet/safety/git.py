@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -49,6 +49,18 @@ class Git:
 
     def names(self, command: str, *arguments: str) -> list[str]:
         return self(command, "-z", *arguments).split("\0")[:-1]
+
+    def blobs(self, names: Sequence[str]) -> list[bytes]:
+        """Many blobs, through one git process."""
+        data = self.raw("cat-file", "--batch=%(objectsize)", stdin="".join(f"{n}\n" for n in names).encode())
+        found = []
+        position = 0
+        for _ in names:  # each is its size on a line, its content and a line feed
+            start = data.index(b"\n", position) + 1
+            end = start + int(data[position:start])
+            found.append(data[start:end])
+            position = end + 1
+        return found
 
     def attempt(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         try:  # in its own session, so that a kill of Ratchet's group cannot leave a lock file behind

@@ -84,18 +84,6 @@ class Store:
     def read(self, name: str) -> bytes:
         return self.git.raw("cat-file", "blob", name)
 
-    def read_all(self, names: Sequence[str]) -> list[bytes]:
-        """Many blobs, through one git process."""
-        data = self.git.raw("cat-file", "--batch=%(objectsize)", stdin="".join(f"{n}\n" for n in names).encode())
-        found = []
-        position = 0
-        for _ in names:  # each is its size on a line, its content and a line feed
-            start = data.index(b"\n", position) + 1
-            end = start + int(data[position:start])
-            found.append(data[start:end])
-            position = end + 1
-        return found
-
     def write(self, data: bytes) -> str:
         return self.git("hash-object", "-w", "--stdin", stdin=data)
 

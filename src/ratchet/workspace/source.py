@@ -65,7 +65,7 @@ def _lfs_content(store: Store, repository: Git, small: Mapping[str, str]) -> dic
     common = repository.cwd / repository("rev-parse", "--git-common-dir")
     objects = common / (repository.maybe("config", "lfs.storage") or "lfs") / "objects"
     found = {}
-    for path, pointer in zip(paths, store.read_all([small[path] for path in paths]), strict=True):
+    for path, pointer in zip(paths, store.git.blobs([small[path] for path in paths]), strict=True):
         if match := _LFS_POINTER.match(pointer):
             digest = match[1].decode()
             found[path] = objects / digest[:2] / digest[2:4] / digest
