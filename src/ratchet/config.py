@@ -90,6 +90,8 @@ class Service(Section, frozen=True):
 class EvolveSettings(Section, frozen=True):
     test: str = ""
     test_timeout: Positive = 600
+    evidence_seconds: Positive = 120
+    reviewer_model: str = ""
     setup: str | tuple[str, ...] = ()
     checks: str | tuple[str, ...] = ()
     env: dict[str, str] = msgspec.field(default_factory=dict)

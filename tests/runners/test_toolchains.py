@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from ratchet.runners import TestId
+from ratchet.runners import Request, TestId
 
 from support.runs import Folder, states
 from support.samples import SAMPLES
@@ -228,7 +228,9 @@ def test_inner(pytester):
 
 def test_several_runners_add_up_and_a_hint_narrows_pytest(folder):
     folder.write({"test_more.py": python_case("pass")})
-    report = folder.run("pytest && python -m unittest test_more", only=[TestId("test_calc.py", ("test_even",))])
+    report = folder.run(
+        "pytest && python -m unittest test_more", Request(only=[TestId("test_calc.py", ("test_even",))])
+    )
     assert report.runners == ("pytest", "unittest")
     assert states(report) == {"test_calc.py::test_even": "passed", "test_more.py::T::test_it": "passed"}
 

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from ratchet import runners
+from ratchet.runners.request import EVERYTHING
 from ratchet.runners.tally import Tally
 from ratchet.safety.shell import NEVER_PROMPT, Shell
 
@@ -28,7 +29,7 @@ class Folder:
     def set_up(self, command):
         subprocess.run(command, shell=True, cwd=self.root, env=os.environ | {"VIRTUAL_ENV": ".venv"}, check=True)
 
-    def run(self, command, only=(), timeout=300):
+    def run(self, command, request=EVERYTHING, timeout=300):
         shell = Shell(self.root, self.env)
         try:
             return runners.run(
@@ -38,7 +39,7 @@ class Folder:
                 root=self.root,
                 written=self.root,
                 scratch=Path(tempfile.mkdtemp(prefix="the scratch ", dir=self.root.parent)),
-                only=only,
+                request=request,
             )
         finally:
             shell.close()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from ratchet.app import assemble, workspace_tools
 from ratchet.context import skills
@@ -18,7 +19,7 @@ from ratchet.core.text import count, one_line, some
 from ratchet.core.tool import Output, tool
 from ratchet.evolve import prompt
 from ratchet.evolve.tasks import Task
-from ratchet.gate import stages
+from ratchet.gate import feedback, stages
 from ratchet.gate.baseline import Baseline
 from ratchet.gate.claim import Claim
 from ratchet.gate.diff import Diff
@@ -32,11 +33,16 @@ from ratchet.safety import key_shapes
 from ratchet.safety.committable import MAX_FILE
 from ratchet.safety.permissions import Permissions
 from ratchet.safety.secrets import Secrets
+from ratchet.safety.store import Snapshot
 from ratchet.tools.web import Web, addresses_in
 from ratchet.workspace.workspaces import Workspaces
 
 REPAIRS, REMINDERS = 2, 2
 HELD_ENDING = "If the task needs it as it is, call `finish` again with the same arguments, and a person will decide."
+UNPINNED_ENDING = (
+    "Add tests that would notice, or drop code that the task does not need, and call `finish` again. If no line "
+    "is worth a test, call it with the same arguments. This uses up no repair."
+)
 
 
 @dataclass(kw_only=True)
@@ -54,6 +60,8 @@ class Attempt:
     web: Web = field(default_factory=Web)
     _verdicts: int = 0
     _reminders: int = 0
+    _told_of_unpinned: bool = False
+    _unreviewed: Judgement | None = None  # it passed, and went back to the author for its unpinned lines
 
     def run(self, first_message: str) -> Result:
         config = self.workspaces.config
@@ -68,7 +76,7 @@ class Attempt:
         self._instructions = prompt.instructions(clone, warn)
         available = skills.discover(clone, warn, personal=False)
         tools = [*workspace_tools(self._copy.shell, self.secrets, self.budget), *self.web.tools()]
-        return assemble(
+        result = assemble(
             self.provider,
             prompt.system(self._instructions, available, self.task, self.workspaces, self.baseline),
             [*tools, skills.skill_tool(available), tool(self.finish, "internal")],
@@ -78,6 +86,19 @@ class Attempt:
             emit,
             [self._remind, budget_warnings(self.budget, "Keep some for the gate and a repair: call `finish` in time.")],
         ).run(first_message)
+        if self._unreviewed and result.status not in ("error", "interrupted"):
+            return self._review_what_passed(self._unreviewed, result)
+        return result
+
+    def _review_what_passed(self, judgement: Judgement, result: Result) -> Result:
+        """The author did not come back from its unpinned lines, which by themselves block nothing."""
+        try:
+            self.judgement = self._reviewed(judgement)
+        except Stop as stop:
+            return replace(result, status=stop.status, reason=str(stop))
+        except KeyboardInterrupt:
+            return replace(result, status="interrupted", reason="Interrupted.")
+        return result
 
     def finish(
         self,
@@ -112,11 +133,28 @@ class Attempt:
             raise Stop(f"The gate could not run: {error}") from error
 
     def _hand_in(self, claim: Claim) -> Output:
-        workspaces = self.workspaces
         self._copy.shell.close()
         snapshot = self._copy.checkout.snapshot(MAX_FILE)
-        if (last := self.judgement) and last.diff.snapshot == snapshot and last.claim == claim:
+        unreviewed = self._unreviewed
+        self._unreviewed = None
+        insists = unreviewed is not None and unreviewed.is_of(snapshot, claim)
+        if unreviewed and insists:
+            judgement = unreviewed
+        elif (last := self.judgement) and last.is_of(snapshot, claim):
             return Output(f"Nothing changed, so it stays {last.verdict}.", ends_run=True)
+        else:
+            judgement = self._judge(snapshot, claim)
+        if unpinned := self._unpinned_once(judgement):
+            self._unreviewed = judgement
+            self._copy.show()
+            return Output(unpinned)
+        self.judgement = self._reviewed(judgement)
+        self._verdicts += 1
+        self._copy.show()
+        return self._answer(self.judgement, knows_of_hold=insists)
+
+    def _judge(self, snapshot: Snapshot, claim: Claim) -> Judgement:
+        workspaces = self.workspaces
         workspaces.emit(Phase("gate"))
         diff = Diff(
             store=workspaces.store,
@@ -125,18 +163,24 @@ class Attempt:
             settings=workspaces.config.evolve,
             secrets=self.secrets,
         )
-        self.judgement = self._judge(diff, claim)
-        self._verdicts += 1
-        self._copy.show()
-        return self._answer(self.judgement)
-
-    def _judge(self, diff: Diff, claim: Claim) -> Judgement:
         if self.task.name.source == "research" and diff.changes:
             finding = Finding(
                 "rejected", f"Research changes no files, but these did: {some(diff.paths)}.", "Undo them."
             )
             return Judgement(diff=diff, claim=claim, baseline=self.baseline, findings=[finding])
-        judgement = stages.judge(diff, claim, self.baseline, self.workspaces, self.provider)
+        return stages.judge(diff, claim, self.baseline, workspaces, self.provider)
+
+    def _unpinned_once(self, judgement: Judgement) -> str:
+        evidence = judgement.evidence
+        if self._told_of_unpinned or judgement.verdict == "rejected" or not evidence or not evidence.lines:
+            return ""
+        self._told_of_unpinned = True
+        parts = [feedback.unpinned_lines(evidence)]
+        if judgement.verdict:
+            parts += ["As it is, this would be held for a person.", *(one.problem for one in judgement.deciding)]
+        return key_shapes.redact("\n\n".join([*parts, UNPINNED_ENDING]), self.secrets)
+
+    def _reviewed(self, judgement: Judgement) -> Judgement:
         if judgement.verdict == "rejected":
             return judgement
         reviewer = Reviewer(
@@ -147,13 +191,14 @@ class Attempt:
             self.refusals.append(review.refusal)
         return judgement.adding(review.findings)
 
-    def _answer(self, judgement: Judgement) -> Output:
+    def _answer(self, judgement: Judgement, knows_of_hold: bool) -> Output:
         if not judgement.verdict:
             return Output("The gate passed it.", ends_run=True)
         said = [key_shapes.redact(f"{finding.problem} {finding.mend}", self.secrets) for finding in judgement.deciding]
         problems = "\n\n".join(said)
         left = REPAIRS + 1 - self._verdicts
-        if not left or not all(finding.mend for finding in judgement.deciding):
+        mendable = all(finding.mend for finding in judgement.deciding)
+        if not left or not mendable or (knows_of_hold and judgement.verdict == "held"):
             return Output(f"{judgement.verdict.capitalize()}. {problems}", failed=True, ends_run=True)
         if judgement.verdict == "held":
             return Output(f"This would be held for a person.\n\n{problems}\n\n{HELD_ENDING}", failed=True)

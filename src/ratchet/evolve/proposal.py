@@ -15,7 +15,7 @@ from ratchet.evolve.author import Attempt
 from ratchet.evolve.tasks import timestamp
 from ratchet.gate.findings import Finding
 from ratchet.gate.judgement import Judgement
-from ratchet.notebook.records import Outcome, Record
+from ratchet.notebook.records import MAX_UNPINNED, Outcome, Record
 from ratchet.runners import TestId
 from ratchet.safety import key_shapes
 from ratchet.safety.secrets import Secrets
@@ -46,6 +46,7 @@ class Proposal:
         diff = judgement.diff
         after = judgement.after
         proof = judgement.proof
+        evidence = judgement.evidence
         record = replace(
             self.record,
             base=diff.base,
@@ -54,6 +55,7 @@ class Proposal:
             tests_after=after.counts if after and not after.trouble else None,
             proof=proof.test if proof else "",
             weak_proof=bool(proof and proof.weak),
+            evidence=evidence and replace(evidence, lines=evidence.lines[:MAX_UNPINNED]),
             flaky=_names({*judgement.baseline.unsteady_now, *judgement.flaky}),
             metric=judgement.metric,
         )
@@ -88,7 +90,12 @@ def conclude(attempt: Attempt, result: Result, state: str) -> Proposal:
         steps=result.steps,
     )
     if claim := judgement.claim if judgement else attempt.claim:
-        said = {"kind": claim.kind, "title": claim.title, "summary": claim.summary, "learning": claim.learning}
+        said = {
+            "kind": claim.kind or "none",
+            "title": claim.title,
+            "summary": claim.summary,
+            "learning": claim.learning,
+        }
         record = replace(record, **said, follow_ups=list(claim.follow_ups), resolution=claim.resolution)
     proposal = Proposal(record).measured(judgement) if judgement else Proposal(record)
     if result.status in ("error", "interrupted"):

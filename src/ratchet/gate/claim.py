@@ -9,7 +9,7 @@ from ratchet.runners import TestId
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    kind: Kind
+    kind: Kind | None  # None for a person's change, of which nothing is claimed
     title: str = ""
     summary: str = ""
     learning: str = ""

@@ -1,10 +1,19 @@
 """What a check answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from ratchet.runners import TestId
+
 Verdict = Literal["rejected", "held"]
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    line: int
+    what: str
 
 
 @dataclass(frozen=True)
@@ -12,6 +21,8 @@ class Finding:
     verdict: Verdict
     problem: str  # one sentence, for the journal
     mend: str = ""  # what the author can do about it, with details; empty if there is nothing
+    tests: Sequence[TestId] = ()  # those that broke
+    places: Sequence[Place] = ()
 
 
 def verdict_of(findings: Iterable[Finding]) -> Verdict | None:

@@ -11,7 +11,7 @@ from typing import Any
 from ratchet import languages
 from ratchet.core.text import some
 from ratchet.gate.diff import Diff
-from ratchet.gate.findings import Finding
+from ratchet.gate.findings import Finding, Place
 from ratchet.gate.roles import Role, Roles
 from ratchet.languages import Weakening
 from ratchet.runners import Report, TestId
@@ -29,15 +29,19 @@ class Integrity:
 
     @property
     def findings(self) -> list[Finding]:
-        by_file: dict[str, list[str]] = {}
+        by_file: dict[str, list[Place]] = {}
         for weakening in self.weakenings:
-            said = by_file.setdefault(weakening.path, [])
-            if weakening.what not in said:
-                said.append(weakening.what)
-        problems = [f"The test file {path} {some(what, 3)}." for path, what in by_file.items()]
+            by_file.setdefault(weakening.path, []).append(Place(weakening.path, weakening.line, weakening.what))
+        findings = []
+        for path in list(by_file)[:FILES_NAMED]:
+            what = list(dict.fromkeys(place.what for place in by_file[path]))
+            findings.append(Finding("held", f"The test file {path} {some(what, 3)}.", RESTORE, places=by_file[path]))
         if rest := list(by_file)[FILES_NAMED:]:
-            problems[FILES_NAMED:] = [f"More test files could notice less: {some(rest)}."]
-        return [Finding("held", problem, RESTORE) for problem in problems]
+            places = [place for path in rest for place in by_file[path]]
+            findings.append(
+                Finding("held", f"More test files could notice less: {some(rest)}.", RESTORE, places=places)
+            )
+        return findings
 
     @property
     def edits(self) -> list[Weakening]:

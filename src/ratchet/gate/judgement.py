@@ -9,8 +9,9 @@ from ratchet.gate.diff import Diff
 from ratchet.gate.findings import Finding, Verdict, verdict_of
 from ratchet.gate.proof import Proof
 from ratchet.gate.roles import Roles
-from ratchet.notebook.records import Measurement
+from ratchet.notebook.records import Evidence, Measurement
 from ratchet.runners import Report, TestId
+from ratchet.safety.store import Snapshot
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,12 +22,23 @@ class Judgement:
     findings: Sequence[Finding] = ()
     roles: Roles = field(default_factory=dict)
     after: Report | None = None
+    untested: bool = False  # its tests cannot run without something that only a person may agree to
     flaky: Sequence[TestId] = ()
     proof: Proof | None = None
+    evidence: Evidence | None = None  # None if no changed line calls for any
     metric: Measurement | None = None
 
     def adding(self, findings: Iterable[Finding]) -> "Judgement":
         return replace(self, findings=[*self.findings, *findings])
+
+    def is_of(self, snapshot: Snapshot, claim: Claim) -> bool:
+        return self.diff.snapshot == snapshot and self.claim == claim
+
+    @property
+    def tested(self) -> Report:
+        """The run with the change, for the stages that follow it."""
+        assert self.after
+        return self.after
 
     @property
     def verdict(self) -> Verdict | None:

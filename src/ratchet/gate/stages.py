@@ -1,7 +1,7 @@
 """The order of the checks: cheap ones first, and none after a stage that rejects."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from ratchet.core.protocols import Provider
 from ratchet.core.text import printable, some
@@ -30,78 +30,113 @@ from ratchet.gate.proof import Proof
 from ratchet.gate.roles import Role
 from ratchet.workspace.workspaces import SetupFailed, Workspaces
 
+Stage = Callable[[Judgement], Judgement]
+
 
 def without_running(diff: Diff) -> list[Finding]:
     """As much as can be said without running the change. The publishing job repeats this."""
-    if verdict_of(findings := _unfit(diff)):
+    if verdict_of(findings := protected.check(diff) + _unfit(diff)):
         return findings
     assigned = roles.assign(diff)
     return [*hygiene.check_breadth(diff), *settings.check(diff, assigned), *integrity.check(diff, assigned).findings]
 
 
 def judge(diff: Diff, claim: Claim, baseline: Baseline, workspaces: Workspaces, model: Provider | None) -> Judgement:
-    """Everything but the review. `model` is only for a metric that asks for one."""
-    judgement = Judgement(diff=diff, claim=claim, baseline=baseline, findings=_unfit(diff) + kind.check(diff, claim))
-    if judgement.verdict or not diff.changes:
-        return judgement
-    try:
-        for judgement in _measuring(judgement, workspaces, model):  # noqa: B020
-            if judgement.verdict == "rejected":
-                break
-    except SetupFailed as failure:
-        return _unbuilt(judgement, failure)
-    return judgement
+    """A model's change: everything but the review. `model` is only for a metric that asks for one."""
+    findings = protected.check(diff) + _unfit(diff) + kind.check(diff, claim)
+    stages = _Stages(workspaces, model)
+    judgement = Judgement(diff=diff, claim=claim, baseline=baseline, findings=findings)
+    return _through([stages.checks, stages.tests, stages.old_tests, stages.proof, stages.metric], judgement)
+
+
+def examine(diff: Diff, baseline: Baseline, workspaces: Workspaces) -> Judgement:
+    """A person's change, of which nothing is claimed, and which may touch protected paths."""
+    stages = _Stages(workspaces, model=None)
+    judgement = Judgement(diff=diff, claim=Claim(kind=None), baseline=baseline, findings=_unfit(diff))
+    return _through([stages.checks, stages.tests, stages.old_tests], judgement)
 
 
 def _unfit(diff: Diff) -> list[Finding]:
     """What no commit may hold."""
-    findings = protected.check(diff) + hygiene.check(diff)
+    findings = hygiene.check(diff)
     if len(diff.changes) <= hygiene.MAX_FILES:
         findings += leaks.check(diff) + syntax.check(diff)
     return findings
 
 
-def _measuring(judgement: Judgement, workspaces: Workspaces, model: Provider | None) -> Iterator[Judgement]:
-    """The judgement as it stands after each stage."""
-    diff = judgement.diff
-    claim = judgement.claim
-    baseline = judgement.baseline
+def _through(stages: Sequence[Stage], judgement: Judgement) -> Judgement:
+    for stage in stages:
+        if judgement.verdict == "rejected" or judgement.untested or not judgement.diff.changes:
+            break
+        try:
+            judgement = stage(judgement)
+        except SetupFailed as failure:
+            return _unbuilt(judgement, failure)
+    return judgement
 
-    checked = project_checks.check(diff, claim, baseline, workspaces)
-    yield (judgement := judgement.adding(checked.findings + hygiene.check_breadth(diff)))
 
-    after = workspaces.test(regressions.LABEL, diff.tree)
-    assigned = roles.assign(diff, [baseline.report, after])
-    judgement = replace(judgement, after=after, roles=assigned)
-    yield (judgement := judgement.adding(kind.check_content(diff, claim, assigned) + settings.check(diff, assigned)))
+@dataclass(frozen=True)
+class _Stages:
+    workspaces: Workspaces
+    model: Provider | None
 
-    if packages := regressions.awaits_packages(after, baseline.report, assigned):
-        yield judgement.adding([_untested(f"its tests need {some(packages)}, which the base does not install")])
-        return
-    changed = regressions.check(diff, after, baseline, workspaces)
-    yield (judgement := judgement.adding(changed.findings))
+    def checks(self, judgement: Judgement) -> Judgement:
+        diff = judgement.diff
+        checked = project_checks.check(diff, judgement.claim, judgement.baseline, self.workspaces)
+        if checked.mended:
+            judgement = replace(judgement, proof=Proof(checked.mended, weak=False))
+        return judgement.adding(checked.findings + hygiene.check_breadth(diff))
 
-    edits = integrity.check(diff, assigned, baseline.report)
-    fewer = regressions.check_what_ran(diff, assigned, after, baseline.report, edits)
-    yield (judgement := judgement.adding(edits.findings + fewer + proof.check_task(claim, after)))
+    def tests(self, judgement: Judgement) -> Judgement:
+        diff = judgement.diff
+        baseline = judgement.baseline
+        after = self.workspaces.test(regressions.LABEL, diff.tree)
+        assigned = roles.assign(diff, [baseline.report, after])
+        judgement = replace(judgement, after=after, roles=assigned)
+        judgement = judgement.adding(kind.check_content(diff, judgement.claim, assigned))
+        judgement = judgement.adding(settings.check(diff, assigned))
+        if judgement.verdict == "rejected":
+            return judgement
+        if packages := regressions.awaits_packages(after, baseline.report, assigned):
+            return _untested(judgement, f"its tests need {some(packages)}, which the base does not install")
+        changed = regressions.check(diff, after, baseline, self.workspaces)
+        return replace(judgement, flaky=changed.flaky).adding(changed.findings)
 
-    guarded = old_tests.check(diff, assigned, edits, baseline, workspaces)
-    judgement = replace(judgement, flaky=changed.flaky + guarded.flaky)
-    yield (judgement := judgement.adding(guarded.findings))
+    def old_tests(self, judgement: Judgement) -> Judgement:
+        diff = judgement.diff
+        baseline = judgement.baseline
+        after = judgement.tested
+        edits = integrity.check(diff, judgement.roles, baseline.report)
+        fewer = regressions.check_what_ran(diff, judgement.roles, after, baseline.report, edits)
+        judgement = judgement.adding(edits.findings + fewer + proof.check_task(judgement.claim, after))
+        if judgement.verdict == "rejected":
+            return judgement
+        guarded = old_tests.check(diff, judgement.roles, edits, baseline, self.workspaces)
+        return replace(judgement, flaky=[*judgement.flaky, *guarded.flaky]).adding(guarded.findings)
 
-    if claim.kind in ("fix", "feature"):
-        flaky = {*baseline.flaky, *judgement.flaky}
+    def proof(self, judgement: Judgement) -> Judgement:
+        claim = judgement.claim
+        if claim.kind not in ("fix", "feature") or judgement.proof:
+            return judgement
         search = proof.Search(
-            diff=diff, roles=assigned, baseline=baseline, after=after, flaky=flaky, workspaces=workspaces
+            diff=judgement.diff,
+            roles=judgement.roles,
+            baseline=judgement.baseline,
+            after=judgement.tested,
+            flaky={*judgement.baseline.flaky, *judgement.flaky},
+            workspaces=self.workspaces,
         )
-        found = Proof(checked.mended, weak=False) if checked.mended else search.find(claim)
-        yield (judgement := replace(judgement, proof=found).adding(proof.check(claim, found)))
+        found = search.find(claim)
+        return replace(judgement, proof=found).adding(proof.check(claim, found))
 
-    if diff.settings.metric:
-        tree = mixtures.without_settings(diff, assigned)
-        optimizing = claim.kind == "optimize"
-        measured = metric.check(diff.settings.metric, tree, workspaces, optimizing=optimizing, model=model)
-        yield replace(judgement, metric=measured.measurement).adding(measured.findings)
+    def metric(self, judgement: Judgement) -> Judgement:
+        diff = judgement.diff
+        if not diff.settings.metric:
+            return judgement
+        tree = mixtures.without_settings(diff, judgement.roles)
+        optimizing = judgement.claim.kind == "optimize"
+        measured = metric.check(diff.settings.metric, tree, self.workspaces, optimizing=optimizing, model=self.model)
+        return replace(judgement, metric=measured.measurement).adding(measured.findings)
 
 
 def _unbuilt(judgement: Judgement, failure: SetupFailed) -> Judgement:
@@ -109,15 +144,13 @@ def _unbuilt(judgement: Judgement, failure: SetupFailed) -> Judgement:
     judgement = replace(judgement, roles=assigned)
     printed = printable(failure.done.output)[-2500:].strip()
     if not failure.by_the_change:
-        return judgement.adding(
-            [_untested("it alters what `setup` reads, and `setup` cannot run again without network")]
-        )
+        return _untested(judgement, "it alters what `setup` reads, and `setup` cannot run again without network")
     if manifests := [path for path, role in assigned.items() if role in (Role.SETTINGS, Role.METADATA)]:
         why = f"with its edit of {some(manifests)}, `setup` {failure.done.ending} without network"
-        return judgement.adding([_untested(why, f"Do without that edit, if the task allows. It printed:\n{printed}")])
+        return _untested(judgement, why, f"Do without that edit, if the task allows. It printed:\n{printed}")
     problem = f"With the change, `setup` {failure.done.ending}."
     return judgement.adding([Finding("rejected", problem, f"Make the project build again. It printed:\n{printed}")])
 
 
-def _untested(why: str, mend: str = "") -> Finding:
-    return Finding("held", f"The change is untested: {why}.", mend)
+def _untested(judgement: Judgement, why: str, mend: str = "") -> Judgement:
+    return replace(judgement, untested=True).adding([Finding("held", f"The change is untested: {why}.", mend)])

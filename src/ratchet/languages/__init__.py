@@ -17,6 +17,7 @@ from ratchet.languages.names import Version, with_old_names
 from ratchet.languages.outline import Outline
 from ratchet.languages.parsing import parse
 from ratchet.languages.python import Python
+from ratchet.languages.registry import PYTHON, RUST, language_of
 from ratchet.languages.rust import Rust
 from ratchet.languages.tree import Node, encode, rewrite
 
@@ -37,37 +38,20 @@ __all__ = [
     "syntax_error",
 ]
 
-_PYTHON = Python()
-_RUST = Rust()
-_TSX = "tree_sitter_typescript:language_tsx"
-_BY_SUFFIX: dict[str, Language] = {
-    **dict.fromkeys((".py", ".pyi", ".pyw"), _PYTHON),
-    # Flow's annotations are nearly TypeScript's.
-    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), JavaScript("tree_sitter_javascript:language", _TSX)),
-    **dict.fromkeys((".ts", ".mts", ".cts"), JavaScript("tree_sitter_typescript:language_typescript")),
-    ".tsx": JavaScript(_TSX),
-    ".go": Go(),
-    ".rs": _RUST,
-}
-
-
-def _language(path: str) -> Language | None:
-    return _BY_SUFFIX.get(PurePosixPath(path).suffix.lower())
-
 
 def knows(path: str) -> bool:
-    return _language(path) is not None
+    return language_of(path) is not None
 
 
 def syntax_error(path: str, text: str) -> int | None:
     """The first line that does not parse."""
-    language = _language(path)
+    language = language_of(path)
     return language.syntax_error(text) if language else None
 
 
 def same_program(path: str, old: str, new: str) -> bool:
     """Whether only comments, documentation or formatting differ."""
-    language = _language(path)
+    language = language_of(path)
     if language is None or encode(old) == encode(new):
         return encode(old) == encode(new)
     if parse(language, old).key != parse(language, new).key:
@@ -76,7 +60,7 @@ def same_program(path: str, old: str, new: str) -> bool:
 
 
 def has_tests(path: str, text: str) -> bool:
-    language = _language(path)
+    language = language_of(path)
     if language is None:
         return False
     tests = Outline(path, language, rewrite(parse(language, text), language.loosen)).tests
@@ -85,7 +69,7 @@ def has_tests(path: str, text: str) -> bool:
 
 def has_inline_tests(path: str, text: str) -> bool:
     """Whether it is product code with tests inside."""
-    language = _language(path)
+    language = language_of(path)
     if language is None or not language.may_have_inline_tests(path, text):
         return False
     return bool(inline.test_parts(language, parse(language, text)).children)
@@ -93,7 +77,7 @@ def has_inline_tests(path: str, text: str) -> bool:
 
 def graft(path: str, *, code: str, tests: str) -> str:
     """The product code of one version of a file, with the inline tests of another."""
-    language = _language(path)
+    language = language_of(path)
     if language is None or code == tests or not (has_inline_tests(path, code) or has_inline_tests(path, tests)):
         return code
     return inline.graft(language, code=code, tests=tests)
@@ -101,7 +85,7 @@ def graft(path: str, *, code: str, tests: str) -> str:
 
 def imports(path: str, text: str) -> set[str]:
     """The last name of each module that it imports, or may."""
-    language = _language(path)
+    language = language_of(path)
     if language is None:
         return set()
     found = (item for node in parse(language, text).walk() for item in language.imports(node))
@@ -110,7 +94,7 @@ def imports(path: str, text: str) -> set[str]:
 
 def is_assertion_helper(path: str, text: str) -> bool:
     """Whether at least half of its public functions hold an assertion and return no value."""
-    language = _language(path)
+    language = language_of(path)
     if language is None:
         return False
     nodes = parse(language, text).walk(language.is_function)
@@ -121,7 +105,7 @@ def is_assertion_helper(path: str, text: str) -> bool:
 
 def defined_names(path: str, text: str) -> set[str]:
     """The functions, classes and types that it defines outside tests."""
-    language = _language(path)
+    language = language_of(path)
     if language is None:
         return set()
     tree = parse(language, text)
@@ -140,14 +124,14 @@ def defined_names(path: str, text: str) -> set[str]:
 
 def lost_examples(path: str, old: str, new: str) -> bool:
     """Whether an example in documentation, of the kind that runs as a test, is changed or gone."""
-    if _language(path) is _RUST:
-        return examples.lost_rust_examples(_RUST, old, new)
-    return examples.lost_doctests(_PYTHON, old, new)
+    if language_of(path) is RUST:
+        return examples.lost_rust_examples(RUST, old, new)
+    return examples.lost_doctests(PYTHON, old, new)
 
 
 def new_file_suppressions(path: str, old: str, new: str) -> list[str]:
     """The added comments and attributes that silence a checker for the whole file."""
-    language = _language(path)
+    language = language_of(path)
     if language is None:
         return []
     return list(Counter(language.suppressions(new)) - Counter(language.suppressions(old)))
@@ -164,7 +148,7 @@ def compare_tests(files: Mapping[str, tuple[str, str]], collected: Collection[st
     old: dict[type[Language], list[Outline]] = defaultdict(list)
     new: dict[type[Language], list[Outline]] = defaultdict(list)
     for path, texts in files.items():
-        if language := _language(path):
+        if language := language_of(path):
             before, after = _test_outlines(language, path, texts, collected)
             old[type(language)].append(before)
             new[type(language)].append(with_old_names(before, after))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ratchet.core.text import count, some
 from ratchet.notebook import markdown
 from ratchet.notebook.markdown import Heading, Page, code, prose
-from ratchet.notebook.records import Record
+from ratchet.notebook.records import Evidence, Record
 
 PATH = "JOURNAL.md"
 _RUN = re.compile(r"run\s*#?(\d{1,9})\b|第\s*(\d{1,9})\s*次", re.I)
@@ -95,6 +95,12 @@ def render(record: Record) -> str:
     return "\n\n".join(filter(None, parts))
 
 
+def _evidence(evidence: Evidence) -> str:
+    if not (places := [code(f"{one.path}:{one.line}") for one in evidence.lines]):
+        return str(evidence)
+    return f"{evidence}. Not pinned: {some(places, 12)}"
+
+
 def _facts(record: Record) -> Iterator[tuple[str, str]]:
     if record.outcome != "landed":
         yield "Why", prose(record.reason)
@@ -108,6 +114,8 @@ def _facts(record: Record) -> Iterator[tuple[str, str]]:
     if record.proof:
         how = "could not be imported or did not report (weak proof)" if record.weak_proof else "failed"
         yield "Proof", f"{code(record.proof)} {how} before the change, and passes after"
+    if record.evidence:
+        yield "Evidence", _evidence(record.evidence)
     if record.flaky:
         yield "Flaky", f"{some(list(map(code, record.flaky)))} failed, then passed on a rerun"
     for remark in record.remarks:

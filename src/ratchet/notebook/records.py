@@ -8,11 +8,13 @@ from msgspec import Meta, Struct
 
 from ratchet.core.messages import Usage
 from ratchet.core.spending import Dollars
+from ratchet.core.text import count
 
 PATH = ".ratchet/runs.jsonl"
+MAX_UNPINNED = 50
 Outcome = Literal["landed", "held", "rejected", "unchanged", "idle", "error"]
 Source = Literal["tests", "issue", "research", "roadmap", "metric", "self-assess"]
-Kind = Literal["fix", "feature", "refactor", "optimize", "docs", "test", "none"]
+Kind = Literal["fix", "feature", "refactor", "removal", "optimize", "docs", "test", "none"]
 Resolution = Literal["fixed", "partial", "wontfix", "already", "split"]
 Time = Annotated[str, Meta(pattern=r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T\d\d:\d\d:\d\dZ$")]
 
@@ -55,6 +57,32 @@ class Measurement(Struct):
     after: float
 
 
+class Unpinned(Struct):
+    path: str
+    line: int
+    source: str  # the text of that line
+    spoiling: str  # what no test notices, as a sentence
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.spoiling}"
+
+
+class Evidence(Struct):
+    """A changed line is pinned if every spoiling that was tried on it fails some test."""
+
+    pinned: int = 0
+    unpinned: int = 0
+    untried: int = 0  # for want of time
+    lines: list[Unpinned] = []  # a record keeps the first MAX_UNPINNED
+
+    def __str__(self) -> str:
+        total = self.pinned + self.unpinned + self.untried
+        text = f"{self.pinned:,} of {count(total, 'changed line')} pinned"
+        if self.untried:
+            text += f", {self.untried:,} not tried in the time"
+        return text
+
+
 class Refusal(Struct):
     subject: str  # a fingerprint of the task and of what was refused
     reason: str
@@ -83,6 +111,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     tests_after: Counts | None = None
     proof: str = ""
     weak_proof: bool = False
+    evidence: Evidence | None = None
     flaky: list[str] = []
     metric: Measurement | None = None
     remarks: list[str] = []  # what limits the gate in this project, for a person to know

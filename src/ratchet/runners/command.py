@@ -2,13 +2,14 @@
 
 import re
 import shlex
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from ratchet.runners import cargo, events, exit_code, go, installation, junit, tap, untrusted
-from ratchet.runners.results import Report, Result, TestId
+from ratchet.runners.request import EVERYTHING, Request
+from ratchet.runners.results import Report, Result
 from ratchet.runners.tally import Tally
 from ratchet.safety.process import Finished
 
@@ -40,15 +41,15 @@ def run(
     root: Path,
     written: Path,
     scratch: Path,
-    only: Collection[TestId] = (),
+    request: Request = EVERYTHING,
 ) -> Report:
     """Run `command` with every runner watched.
 
     `execute(shell_line, extra_env)` runs in the project's folder, with `env` already set. `root` is that folder as
     the command sees it, and is never read. Files that the run creates there can be read under `written`. `scratch`
-    is an empty folder with the same path for both. `only` is a hint: at least these tests' files will run.
+    is an empty folder with the same path for both.
     """
-    variables = installation.install(scratch, root, env, only)
+    variables = installation.install(scratch, root, env, request)
     began = (scratch / "logs").stat().st_mtime  # by the file system's clock, which is coarser than ours
     requested = scratch / "junit.xml"
     line = command.replace(PLACEHOLDER, shlex.quote(str(requested)))
@@ -95,6 +96,7 @@ def _conclude(process: Finished, tally: Tally, *, report_promised: bool) -> Repo
         runners=tuple(tally.runners),
         interruption=tally.interruption,
         blocked_folders=tally.blocked_folders,
+        coverage=tally.coverage,
     )
     # Some runners exit with the number of failures, which may be 127.
     if not report.having("failed") and (cause := exit_code.start_failure(process, reported=bool(tally.runners))):

@@ -4,15 +4,15 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from ratchet.runners.results import TestId
+from ratchet.runners.request import Request
 
 PROBES = Path(__file__).parent / "probes"
 
 
-def install(scratch: Path, root: Path, env: Mapping[str, str], only: Collection[TestId]) -> dict[str, str]:
+def install(scratch: Path, root: Path, env: Mapping[str, str], request: Request) -> dict[str, str]:
     """Returns the variables to set for the command."""
     shutil.copytree(PROBES / "python", scratch / "python", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copytree(PROBES / "shell", scratch / "shell")
@@ -22,8 +22,7 @@ def install(scratch: Path, root: Path, env: Mapping[str, str], only: Collection[
         (scratch / name).mkdir()
     for script in (scratch / "shell").iterdir():
         script.chmod(0o755)
-    if only and all(test.file for test in only):
-        (scratch / "only.json").write_text(json.dumps(sorted({str(root / test.file) for test in only})))
+    (scratch / "request.json").write_text(json.dumps(_for_probes(request, root)))
 
     preload = json.dumps(str(scratch / "node_modules/preload.cjs"), ensure_ascii=False)
     # A pytest that the probe does reach drops these. One that it cannot reach, as under `python -I`, still reports.
@@ -38,6 +37,16 @@ def install(scratch: Path, root: Path, env: Mapping[str, str], only: Collection[
         "PYTHONPATH": _joined(os.pathsep, str(scratch / "python"), env.get("PYTHONPATH")),
         "NODE_OPTIONS": _joined(" ", added["RATCHET_PROBE_NODE"], env.get("NODE_OPTIONS")),
         "PYTEST_ADDOPTS": _joined(" ", added["RATCHET_PROBE_PYTEST"], env.get("PYTEST_ADDOPTS")),
+    }
+
+
+def _for_probes(request: Request, root: Path) -> dict[str, object]:
+    only = request.only if all(test.file for test in request.only) else ()
+    return {
+        "files": list(dict.fromkeys(str(root / test.file) for test in only)),
+        "tests": [[str(root / test.file), *test.names] for test in only if request.until_failure],
+        "until_failure": request.until_failure,
+        "follow": [str(root / path) for path in request.follow],
     }
 
 

@@ -1,7 +1,7 @@
 """What a test run said, in the same terms for every runner."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
@@ -32,6 +32,12 @@ class TestId:
         return printable(text)
 
 
+ANY_TEST = TestId("", ())
+# For each followed file of which the runner could tell: the lines that ran, and the tests under which each did.
+# An id without names stands for all the tests of its file or unit, and ANY_TEST for all that ran.
+Coverage = Mapping[str, Mapping[int, Collection[TestId]]]
+
+
 @dataclass(frozen=True)
 class Result:
     state: State
@@ -52,6 +58,7 @@ class Report:
     interruption: str | None = None  # why a runner did not start or finish
     # Load failures that stop more than their own file or unit, each with the folder that it stops ("" for all).
     blocked_folders: Mapping[TestId, str] = field(default_factory=dict)
+    coverage: Coverage = field(default_factory=dict)
 
     def having(self, state: State) -> list[TestId]:
         return [test for test, result in self.results.items() if result.state == state]

@@ -23,6 +23,7 @@ class Tally:
     runners: list[str] = field(default_factory=list)
     interruption: str | None = None
     blocked_folders: dict[TestId, str] = field(default_factory=dict)
+    coverage: dict[str, dict[int, set[TestId]]] = field(default_factory=dict)
     _repeats: Counter[TestId] = field(default_factory=Counter)
 
     def saw(self, runner: str) -> None:

@@ -140,7 +140,7 @@ class Workspaces:
             root=self.root,
             written=copy.written,
             scratch=copy.temporary.with_name("reports"),
-            only=only,
+            request=runners.Request(only=list(only)),
         )
         self.emit(TestsRan(label, report.trouble or str(report.counts), time.monotonic() - began))
         return report

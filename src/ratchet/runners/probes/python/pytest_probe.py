@@ -39,11 +39,8 @@ def attach(config_module, in_worker):
 
 
 def wanted_files():
-    path = os.path.join(log.SCRATCH, "only.json")
-    if not os.path.exists(path):
-        return None
-    with open(path, encoding="utf-8") as file:
-        return set(json.load(file))
+    with open(os.path.join(log.SCRATCH, "request.json"), encoding="utf-8") as file:
+        return set(json.load(file)["files"])
 
 
 def path_of(node):
