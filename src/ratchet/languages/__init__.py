@@ -5,20 +5,15 @@ Every function takes a path only to tell the language, and reads no file.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import PurePosixPath
 
 from ratchet.languages import examples, inline
 from ratchet.languages.comparison import Comparison
 from ratchet.languages.edits import Report, TestEdits, Weakening
-from ratchet.languages.go import Go
-from ratchet.languages.javascript import JavaScript
 from ratchet.languages.language import Language
 from ratchet.languages.names import Version, with_old_names
 from ratchet.languages.outline import Outline
 from ratchet.languages.parsing import parse
-from ratchet.languages.python import Python
 from ratchet.languages.registry import PYTHON, RUST, language_of
-from ratchet.languages.rust import Rust
 from ratchet.languages.tree import Node, encode, rewrite
 
 __all__ = [
