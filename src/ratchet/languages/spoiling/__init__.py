@@ -1,0 +1,75 @@
+"""Small wrong edits to a source file, by which the gate learns what its tests would notice.
+
+Every function takes a path only to tell the language, and reads no file.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import PurePosixPath
+
+from ratchet.languages import same_program, syntax_error
+from ratchet.languages.language import Language
+from ratchet.languages.registry import PYTHON, language_of
+from ratchet.languages.spoiling import skipping
+from ratchet.languages.spoiling.choice import Spoiling, choose
+from ratchet.languages.spoiling.code import read
+from ratchet.languages.spoiling.dialect import Dialect
+from ratchet.languages.spoiling.python import Python
+from ratchet.languages.spoiling.sameness import essence
+
+__all__ = ["Spoiling", "acting_lines", "as_comments", "same_behaviour", "spoilings"]
+
+_REFUSED = re.compile("[\0\ufeff]")  # by compilers, even in a comment
+
+
+def spoilings(path: str, text: str, lines: Collection[int]) -> list[Spoiling]:
+    """At most three for each of these lines, in line order. Within a line, the likeliest to go unnoticed is first."""
+    known = _describe(path)
+    if known is None or _declares_only(path):
+        return []
+    language, dialect = known
+    return list(choose(dialect, read(language, text), lines))
+
+
+def acting_lines(path: str, text: str) -> set[int]:
+    """The lines that hold code which deserves a test. In an unknown language, all that are not blank."""
+    known = _describe(path)
+    if known is None:
+        return {number for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    if _declares_only(path):
+        return set()
+    language, dialect = known
+    file = read(language, text)
+    return set(skipping.acting(dialect, file, skipping.skipped(dialect, file)))
+
+
+def same_behaviour(path: str, old: str, new: str) -> bool:
+    """Whether only layout, comments, types that do not act, logging, messages and the order of imports differ."""
+    if same_program(path, old, new):
+        return True
+    known = _describe(path)
+    if known is None or syntax_error(path, old) or syntax_error(path, new):
+        return False
+    return same_program(path, essence(*known, old), essence(*known, new))
+
+
+def as_comments(path: str, lines: Sequence[str]) -> str:
+    """These lines as comments that do nothing at the end of a file."""
+    known = _describe(path)
+    if known is None:
+        return ""
+    _, dialect = known
+    pieces = (piece for line in lines for piece in line.splitlines() or [""])
+    # Tools look for a directive at the start of a comment, so the bar disarms one.
+    return "".join(f"{dialect.comment}| {_REFUSED.sub('', piece)}\n" for piece in pieces)
+
+
+def _describe(path: str) -> tuple[Language, Dialect] | None:
+    language = language_of(path)
+    if language is PYTHON:
+        return language, Python()
+    return None
+
+
+def _declares_only(path: str) -> bool:
+    return PurePosixPath(path).name.lower().endswith((".pyi", ".d.ts", ".d.mts", ".d.cts"))

@@ -1,0 +1,82 @@
+"""Picks the few spoilings that are tried on each line."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from ratchet.languages.spoiling import rules, skipping
+from ratchet.languages.spoiling.candidates import Candidate, Kind
+from ratchet.languages.spoiling.code import ABSENT, Code, Edit, File, edited
+from ratchet.languages.spoiling.dialect import Dialect
+
+_MOST = 2
+_MOST_FOR_A_DECISION = 3
+_DECISIONS = (Kind.BOUNDARY, Kind.OPERAND, Kind.CONDITION)
+
+
+@dataclass(frozen=True)
+class Spoiling:
+    """A small wrong edit, which some test should notice."""
+
+    line: int
+    what: str
+    span: tuple[int, int]  # it has no effect unless one of these lines runs
+    edits: tuple[Edit, ...]
+
+    def applied_to(self, text: str) -> str:
+        """The text must be the one that it was made for."""
+        return edited(text, self.edits)
+
+
+def choose(dialect: Dialect, file: File, lines: Collection[int]) -> Iterator[Spoiling]:
+    left_out = skipping.skipped(dialect, file)
+    acting = skipping.acting(dialect, file, left_out)
+    wanted = sorted(acting.keys() & set(lines))
+    statements = _statements(dialect, file.root)
+
+    def leave_out(node: Code) -> bool:
+        is_elsewhere = statements[node] is node and not _touches(node, wanted)
+        return is_elsewhere or node in left_out or (node.is_named and dialect.is_left_alone(node))
+
+    by_line: dict[int, list[Candidate]] = defaultdict(list)
+    broadest: dict[Code, Candidate] = {}  # of each statement, for its lines that have none of their own
+    for node in file.root.walk(leave_out):
+        for candidate in rules.candidates(dialect, node):
+            if candidate.node not in left_out:
+                by_line[candidate.line].append(candidate)
+                broadest.setdefault(statements[candidate.node], candidate)
+    for line in wanted:
+        chosen = _best(by_line[line])
+        if not chosen and (borrowed := broadest.get(statements[acting[line]])):
+            chosen = [borrowed]
+        for one in chosen:
+            yield Spoiling(line, one.what, skipping.span(dialect, statements[one.node]), tuple(one.edits))
+
+
+def _statements(dialect: Dialect, root: Code) -> dict[Code, Code]:
+    """The innermost statement around each node."""
+    found = {ABSENT: root}
+    for node in root.walk():
+        found[node] = node if dialect.is_statement(node) else found[node.parent]
+    return found
+
+
+def _touches(node: Code, lines: list[int]) -> bool:
+    index = bisect_left(lines, node.line)
+    return index < len(lines) and lines[index] <= node.last_line
+
+
+def _best(candidates: list[Candidate]) -> list[Candidate]:
+    """A second of one kind comes after the first of each other kind, unless it is about an operand."""
+    sharp = [one for one in candidates if one.kind is not Kind.BLUNT]
+    if not sharp:
+        return candidates[:1]
+    seen: Counter[Kind] = Counter()
+    ranked: list[tuple[bool, Kind, int, Candidate]] = []
+    for one in sharp:
+        is_repeat = seen[one.kind] > 0 and one.kind is not Kind.OPERAND
+        seen[one.kind] += 1
+        ranked.append((is_repeat or one.kind is Kind.TEXT, one.kind, len(ranked), one))
+    most = _MOST_FOR_A_DECISION if any(seen[kind] for kind in _DECISIONS) else _MOST
+    return sorted((one for *_, one in sorted(ranked)[:most]), key=lambda one: one.kind)

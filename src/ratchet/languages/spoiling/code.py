@@ -1,0 +1,196 @@
+"""A syntax tree that keeps every token and its place in the file, and edits by those places."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ratchet.languages.language import Language
+from ratchet.languages.parsing import best_tree
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+_LINE_BREAK = re.compile(rb"\r?\n")
+_BRIEF_BYTES = 160
+_QUOTED_CHARACTERS = 40
+
+
+@dataclass(frozen=True, order=True)
+class Edit:
+    start: int  # in bytes of UTF-8
+    end: int
+    text: str
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Code:
+    kind: str
+    source: bytes = b""  # of the whole file
+    field: str = ""  # what the node is to its parent
+    start: int = 0
+    end: int = 0
+    line: int = 1
+    last_line: int = 1
+    is_named: bool = False  # not a keyword or a sign
+    has_error: bool = False
+    above: "Code | None" = None
+    index: int = 0  # among its parent's children
+    children: list["Code"] = dataclasses.field(default_factory=list)
+    parts: list["Code"] = dataclasses.field(default_factory=list)  # the named children
+
+    @property
+    def parent(self) -> "Code":
+        return self.above or ABSENT
+
+    @property
+    def text(self) -> str:
+        return self.source[self.start : self.end].decode(errors="surrogatepass")
+
+    @property
+    def brief(self) -> str:
+        """The start of its text, with single spaces. Unlike `text`, it costs little however much the node holds."""
+        start = self.source[self.start : min(self.end, self.start + _BRIEF_BYTES)]
+        return " ".join(start.decode(errors="ignore").split())
+
+    @property
+    def quoted(self) -> str:
+        return quote(self.brief)
+
+    @property
+    def previous(self) -> "Code":
+        return self.parent.children[self.index - 1] if self.index else ABSENT
+
+    @property
+    def next(self) -> "Code":
+        siblings = self.parent.children
+        return siblings[self.index + 1] if self.index + 1 < len(siblings) else ABSENT
+
+    def all(self, *labels: str) -> list["Code"]:
+        """The children of these fields or kinds."""
+        return [one for one in self.children if one.field in labels or one.kind in labels]
+
+    def child(self, *labels: str) -> "Code":
+        return next((one for one in self.children if one.field in labels or one.kind in labels), ABSENT)
+
+    def part(self, index: int) -> "Code":
+        return self.parts[index] if -len(self.parts) <= index < len(self.parts) else ABSENT
+
+    def inside(self, kinds: Iterable[str]) -> "Code":
+        """The nearest node of these kinds around it."""
+        node = self.parent
+        while node and node.kind not in kinds:
+            node = node.parent
+        return node
+
+    def bare(self) -> "Code":
+        """What it is without its parentheses."""
+        node = self
+        while node.kind == "parenthesized_expression":
+            node = node.part(0)
+        return node
+
+    def outer(self) -> "Code":
+        """What it is with its parentheses."""
+        node = self
+        while node.parent.kind == "parenthesized_expression":
+            node = node.parent
+        return node
+
+    def walk(self, leave_out: Callable[["Code"], bool] | None = None) -> Iterator["Code"]:
+        """This node and those below it, in source order."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            if not (leave_out and leave_out(node)):
+                yield node
+                pending.extend(reversed(node.children))
+
+    def holds(self, *kinds: str) -> bool:
+        return any(node.kind in kinds for node in self.walk())
+
+    def replaced(self, text: str) -> list[Edit]:
+        """The line breaks that it held follow the new text."""
+        return [Edit(self.start, self.end, text + self.line_breaks())]
+
+    def wrapped(self, before: str, after: str) -> list[Edit]:
+        return [Edit(self.start, self.start, before), Edit(self.end, self.end, after)]
+
+    def line_breaks(self) -> str:
+        return b"".join(_LINE_BREAK.findall(self.source, self.start, self.end)).decode()
+
+    def __bool__(self) -> bool:
+        return self is not ABSENT
+
+
+ABSENT = Code("")
+
+
+@dataclass(frozen=True)
+class File:
+    root: Code
+    comments: list[Code]  # these are not in the tree
+
+
+def read(language: Language, text: str) -> File:
+    source = text.encode(errors="surrogatepass")
+    cursor = best_tree(language, source).walk()
+    holder = Code("")
+    comments = []
+    parent = holder
+    while raw := cursor.node:
+        node = _code(raw, source, cursor.field_name or "")
+        if node.kind in language.comments:
+            comments.append(node)
+        elif node.kind != "line_continuation":
+            _adopt(parent, node)
+            if cursor.goto_first_child():
+                parent = node
+                continue
+        while not cursor.goto_next_sibling():
+            if not cursor.goto_parent():
+                holder.children[0].above = None
+                return File(holder.children[0], comments)
+            parent = parent.parent
+    return File(ABSENT, comments)
+
+
+def _code(raw: "tree_sitter.Node", source: bytes, field: str) -> Code:
+    return Code(
+        raw.type,
+        source=source,
+        field=field,
+        start=raw.start_byte,
+        end=raw.end_byte,
+        line=raw.start_point[0] + 1,
+        last_line=raw.end_point[0] + 1,
+        is_named=raw.is_named,
+        has_error=raw.has_error,
+    )
+
+
+def _adopt(parent: Code, node: Code) -> None:
+    node.above = parent
+    node.index = len(parent.children)
+    parent.children.append(node)
+    if node.is_named:
+        parent.parts.append(node)
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """An edit inside another one is left out."""
+    source = text.encode(errors="surrogatepass")
+    pieces = []
+    position = 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.start != edit.end, -edit.end)):
+        if edit.start >= position:
+            pieces += [source[position : edit.start], edit.text.encode(errors="surrogatepass")]
+            position = edit.end
+    return b"".join([*pieces, source[position:]]).decode(errors="surrogatepass")
+
+
+def quote(text: str) -> str:
+    if len(text) > _QUOTED_CHARACTERS:
+        text = text[:_QUOTED_CHARACTERS] + "…"
+    return f"`{text}`"

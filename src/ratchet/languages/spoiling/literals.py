@@ -1,0 +1,99 @@
+"""Wrong values for numbers, booleans, strings and regular expressions."""
+
+import re
+from collections.abc import Iterator
+
+from ratchet.languages.spoiling.candidates import Candidate, Kind, swap
+from ratchet.languages.spoiling.code import Code, Edit
+from ratchet.languages.spoiling.dialect import Dialect
+
+_MARK = "XX"
+_WHOLE_PART = re.compile(r"(?i)(0x)([\da-f_]{1,40})|(0o|0(?=[0-7]+$))([0-7_]{1,40})|(0b)([01_]{1,80})|()([\d_]{1,40})")
+_FORMATS = {"0x": (16, "x"), "0o": (8, "o"), "0": (8, "o"), "0b": (2, "b"), "": (10, "d")}
+_LARGEST_OF_A_TYPE = {2**bits - 1 for bits in (7, 8, 15, 16, 31, 32, 53, 63, 64, 127, 128)}
+_PATTERN_TOKEN = re.compile(rb"\\+.|\[\^?\]?(?:\\.|[^\]\\])*\]?|\(\?|\.[*+]\??|[*+?}][?+]|.", re.S)
+_PATTERN_SWAPS = {b"$": "", b"+": "", b"*": "+", b"?": ""}
+
+
+def literals(dialect: Dialect, node: Code) -> Iterator[Candidate]:
+    if not node.is_named:
+        return
+    if node.kind in dialect.numbers and dialect.may_change(node):
+        yield from _number(dialect, node)
+    elif node.kind in dialect.booleans and dialect.may_change(node):
+        yield swap(Kind.CONSTANT, node, dialect.false if node.text == dialect.true else dialect.true)
+    elif node.kind in dialect.strings and node.part(0).kind not in dialect.strings and dialect.may_change(node):
+        yield from _string(dialect, node)
+
+
+def _number(dialect: Dialect, node: Code) -> Iterator[Candidate]:
+    found = _WHOLE_PART.match(node.text)
+    if not found:
+        return
+    prefix, digits = (group for group in found.groups() if group is not None)
+    base, style = _FORMATS[prefix.lower()]
+    value = int(digits.replace("_", ""), base)
+    goes_down = value in _LARGEST_OF_A_TYPE or _is_sharper_below(node, value)
+    if goes_down and (value > 0 or not dialect.is_typed):
+        value -= 1
+    else:
+        value += 1
+    sign = "-" if value < 0 else ""
+    yield swap(Kind.CONSTANT, node, f"{sign}{prefix}{abs(value):{style}}{node.text[found.end() :]}")
+
+
+def _is_sharper_below(node: Code, value: int) -> bool:
+    """`>= 50` is also spoiled to `> 50`, so 49 tries the boundary's other side. `+ 1` is likeliest to be forgotten."""
+    if node.previous.kind in ("+", "-") and node.previous.previous:
+        return value == 1
+    return node.previous.kind in ("<", ">=") or node.next.kind in (">", "<=")
+
+
+def _string(dialect: Dialect, node: Code) -> Iterator[Candidate]:
+    pieces = node.all(*dialect.string_pieces)
+    whole = node.parent if node.parent.kind in dialect.strings else node
+    call = whole.parent.parent
+    callee = dialect.callee(call) if call.kind in dialect.calls and whole.parent.part(0) is whole else ""
+    if dialect.matching.fullmatch(callee):
+        for piece in pieces:
+            yield from pattern(piece)
+    if dialect.trimming.fullmatch(callee) and len(pieces) == 1:
+        yield Candidate(Kind.TEXT, node, f"{node.quoted} becomes `{_MARK}`", pieces[0].replaced(_MARK))
+        return
+    if node.line == node.last_line:
+        start = _start_of_text(node)
+        yield Candidate(Kind.TEXT, node, f"{node.quoted} gains the prefix `{_MARK}`", [Edit(start, start, _MARK)])
+        return
+    for piece in pieces:
+        for lines_below, start, line in _lines(piece):
+            if line.strip(b" \t\r\\"):
+                start += len(line) - len(line.lstrip())
+                what = f"this line of the text gains the prefix `{_MARK}`"
+                yield Candidate(Kind.TEXT, piece, what, [Edit(start, start, _MARK)], lines_below)
+
+
+def _start_of_text(string: Code) -> int:
+    opening = re.compile(rb"""[^"'`]*(\"\"\"|'''|.)""").match(string.source, string.start, string.end)
+    return opening.end() if opening else string.start
+
+
+def pattern(piece: Code) -> Iterator[Candidate]:
+    """A regular expression loses its end anchor, or repeats something less freely."""
+    for lines_below, start, line in _lines(piece):
+        for token in _PATTERN_TOKEN.finditer(line):
+            if token[0] == b"#" and piece.line != piece.last_line:  # a comment in a verbose pattern
+                break
+            if token[0] in _PATTERN_SWAPS and token.start():
+                new = _PATTERN_SWAPS[token[0]]
+                place = line[max(0, token.start() - 8) : token.end()].decode(errors="ignore").lstrip()
+                what = f"`{place}` becomes `{place[:-1]}{new}` in the pattern"
+                edit = Edit(start + token.start(), start + token.end(), new)
+                yield Candidate(Kind.PATTERN, piece, what, [edit], lines_below)
+
+
+def _lines(piece: Code) -> Iterator[tuple[int, int, bytes]]:
+    """For each of its lines: how many stand above it, where it starts, and its bytes."""
+    start = piece.start
+    for lines_below, line in enumerate(piece.source[piece.start : piece.end].split(b"\n")):
+        yield lines_below, start, line
+        start += len(line) + 1

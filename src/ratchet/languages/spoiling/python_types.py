@@ -1,0 +1,129 @@
+"""Which Python code is there only for a type checker."""
+
+import re
+from functools import lru_cache
+
+from ratchet.languages.spoiling.code import Code, Edit
+from ratchet.languages.spoiling.dialect import Binding
+
+_IDLE_MODULES = ("typing", "typing_extensions", "collections.abc", "logging")
+_IDLE_CALL = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple|NewType|getLogger|get_logger)\(")
+_CAST = re.compile(r"((t|typing|typing_extensions)\.)?cast")
+_CHECKING = re.compile(r"(\w+\.)?TYPE_CHECKING")
+_ALIAS = re.compile(r"_*[A-Z]\w*[a-z]\w* = [\w.]+(\[| \| )")
+# Decorators that do not read annotations. Any other may, as those of web frameworks do.
+_BLIND_DECORATOR = re.compile(
+    r"(abstract|static|class)method|(cached_)?property|[sg]etter|deleter|(async)?contextmanager|wraps|(lru_)?cache"
+    r"|override|final|overload"
+)
+# Makers of classes that read which fields there are, and not their types.
+_RECORDS = {"dataclass", "NamedTuple", "TypedDict"}
+_PLAIN_BASES = {"object", "ABC", "Generic", "Protocol", "Exception"}
+_FIELD_MARK = re.compile(r"\b(ClassVar|InitVar|KW_ONLY)\b")
+
+
+def last_name(node: Code) -> str:
+    """`c` for `a.b.c`, `@a.c(1)` and `c[T]`."""
+    while node.kind in ("decorator", "call", "subscript"):
+        node = node.part(0)
+    return (node.child("attribute") if node.kind == "attribute" else node).brief
+
+
+def decorators(definition: Code) -> set[str]:
+    return {last_name(one) for one in definition.parent.all("decorator")} if definition.field == "definition" else set()
+
+
+def bases(definition: Code) -> set[str]:
+    return {last_name(one) for one in definition.child("superclasses").parts}
+
+
+def is_type_only(node: Code) -> bool:
+    match node.kind:
+        case "decorated_definition":
+            inner = node.child("definition")
+            return "overload" in decorators(inner) or is_type_only(inner)
+        case "class_definition":
+            return "TypedDict" in bases(node)
+        case "expression_statement":
+            assignment = node.part(0)
+            is_declaration = assignment.kind == "assignment" and not assignment.child("right")
+            return is_declaration or _is_idle_definition(node) or bool(_ALIAS.match(node.brief))
+    return node.parent.field == "arguments" and node.parent.part(0) is node and _is_cast(node.parent.parent)
+
+
+def erasures(node: Code) -> list[Edit]:
+    match node.kind:
+        case "if_statement" if _CHECKING.fullmatch(node.child("condition").brief) and not node.child("alternative"):
+            return [Edit(node.start, node.end, "pass")]
+        case "decorated_definition" if "overload" in decorators(node.child("definition")):
+            return [Edit(node.start, node.end, "pass")]
+        case "call" if _is_cast(node):
+            value = node.child("arguments").part(1)
+            return [Edit(node.start, value.start, "("), Edit(value.end, node.end, ")")]
+        case "type" if node.field in ("type", "return_type"):
+            return _annotation(node)
+        case "type_parameter" if node.parent.kind == "function_definition":
+            return [Edit(node.start, node.end, "")]
+    return []
+
+
+def bindings(statement: Code) -> list[Binding]:
+    if _is_idle_definition(statement):
+        names = [node.text for node in statement.walk() if node.kind == "identifier"]
+        return [Binding(names[0], statement.text, is_idle=True, needs=tuple(names[1:]))]
+    if statement.kind == "future_import_statement":
+        return [Binding("", "", is_idle=True)] if statement.part(-1).text == "annotations" else []
+    if statement.kind not in ("import_statement", "import_from_statement"):
+        return []
+    module = statement.child("module_name").text
+    found = []
+    for one in statement.all("name"):
+        source = (one.child("name") or one).text
+        text = f"from {module} import {one.text}" if module else f"import {one.text}"
+        name = one.child("alias").text or source
+        is_idle = (module or source) in _IDLE_MODULES and "." not in name
+        found.append(Binding(name, text, is_idle))
+    return found
+
+
+def _is_cast(call: Code) -> bool:
+    if call.kind != "call" or not _CAST.fullmatch(call.child("function").brief):
+        return False
+    # SQLAlchemy and ctypes have a `cast` that acts.
+    is_from_typing = call.child("function").kind == "attribute" or "cast" in _from_typing(call.source)
+    return is_from_typing and len(call.child("arguments").parts) == 2
+
+
+@lru_cache(maxsize=2)
+def _from_typing(source: bytes) -> set[str]:
+    lists = re.findall(rb"from typing(?:_extensions)? import (\([^)]*|.*)", source)
+    return {name.decode() for names in lists for name in re.findall(rb"\w+", names)}
+
+
+def _is_idle_definition(statement: Code) -> bool:
+    """Of a type's name or a logger."""
+    if statement.kind == "type_alias_statement":
+        return statement.child("left").part(0).kind in ("identifier", "generic_type")
+    assignment = statement.part(0)
+    if statement.parent.kind != "module" or assignment.child("left").kind != "identifier":
+        return False
+    return assignment.child("type").brief.endswith("TypeAlias") or bool(
+        _IDLE_CALL.match(assignment.child("right").brief)
+    )
+
+
+def _annotation(node: Code) -> list[Edit]:
+    owner = node.parent
+    erased = [Edit(node.previous.start, node.end, "")]
+    if owner.kind != "assignment":
+        function = node.inside(("function_definition",))
+        return erased if all(map(_BLIND_DECORATOR.fullmatch, decorators(function))) else []
+    if node.brief.endswith("TypeAlias"):
+        return []
+    scope = node.inside(("function_definition", "class_definition"))
+    makers = (decorators(scope) | bases(scope)) - _PLAIN_BASES if scope.kind == "class_definition" else set()
+    if not makers:
+        return erased if owner.child("right") else [Edit(owner.start, owner.end, "pass")]
+    if makers <= _RECORDS and not _FIELD_MARK.search(node.text):
+        return [Edit(node.start, node.end, "_")]
+    return []

@@ -1,0 +1,102 @@
+"""The spoilings that every language shares."""
+
+from collections.abc import Iterator
+
+from ratchet.languages.spoiling.candidates import Candidate, Kind, swap
+from ratchet.languages.spoiling.code import Code
+from ratchet.languages.spoiling.dialect import Dialect
+from ratchet.languages.spoiling.literals import literals
+
+_BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+# `/` does not become `//`, nor `*` become `/`: the first is often the same, and the second may not compile.
+_ARITHMETIC = {"+": "-", "-": "+", "*": "+", "/": "*", "//": "*", "%": "*", "**": "*", "<<": ">>", ">>": "<<"}
+_BITWISE = {"|": "&", "&": "|", "^": "|"}
+# The value with which an operand has no say.
+_NEUTRAL = {"and": True, "&&": True, "or": False, "||": False}
+_LENGTHS = ("len", "length", "count", "size")
+
+
+def candidates(dialect: Dialect, node: Code) -> Iterator[Candidate]:
+    if not node.is_named:
+        if node.parent.kind in dialect.binaries:
+            yield from _operator(dialect, node)
+        return
+    yield from literals(dialect, node)
+    yield from _condition(dialect, node)
+    yield from _range(dialect, node)
+    yield from dialect.candidates(node)
+
+
+def _operator(dialect: Dialect, sign: Code) -> Iterator[Candidate]:
+    if sign.kind in _BOUNDARIES and not _picks_extreme(sign):
+        yield swap(Kind.BOUNDARY, sign, _BOUNDARIES[sign.kind])
+    elif sign.kind in _NEUTRAL:
+        yield from _operands(dialect, sign)
+    elif sign.kind in _BITWISE:
+        yield swap(Kind.ARITHMETIC, sign, _BITWISE[sign.kind])
+    elif sign.kind in _ARITHMETIC and _is_arithmetic(dialect, sign):
+        new = _ARITHMETIC[sign.kind]
+        padded = new if sign.end < sign.next.start else f"{new} "  # `a+-b` must not become `a--b`
+        yield Candidate(Kind.ARITHMETIC, sign, f"{sign.quoted} becomes `{new}`", sign.replaced(padded))
+
+
+def _picks_extreme(sign: Code) -> bool:
+    """In `if a > b: b = a` and `a if a > b else b`, it makes no difference which way a tie goes."""
+    compared = {sign.previous.brief, sign.next.brief}
+    chooser = sign.parent.outer().parent
+    others = [part for part in chooser.parts if part is not sign.parent.outer()]
+    if len(others) == 1:
+        return {side.strip() for side in others[0].brief.strip("{}; ").split("=")} == compared
+    return {part.brief.removeprefix("else").strip("{} ") for part in others} == compared
+
+
+def _is_arithmetic(dialect: Dialect, sign: Code) -> bool:
+    operands = (sign.previous.bare(), sign.next.bare())
+    if any(one.kind in dialect.strings or one.kind in ("list", "tuple") for one in operands):
+        return False
+    if sign.kind != "+":
+        return True
+    if any(_is_surely_number(dialect, one) for one in operands):
+        return True
+    return not dialect.is_typed and not any(one.child(*dialect.strings) for one in operands)
+
+
+def _is_surely_number(dialect: Dialect, node: Code) -> bool:
+    if node.kind in dialect.binaries:
+        return node.child("operator").kind in ("-", "*", "/")
+    name = dialect.method(node) if node.kind in dialect.calls else node.part(-1).brief
+    return node.kind in dialect.numbers or name in _LENGTHS
+
+
+def _operands(dialect: Dialect, sign: Code) -> Iterator[Candidate]:
+    for operand in (sign.previous, sign.next):
+        if _connective(dialect, operand.bare()):
+            continue
+        if edits := dialect.ignored(operand, sign, _NEUTRAL[sign.kind]):
+            yield Candidate(Kind.OPERAND, operand, f"{operand.quoted} is left out of the `{sign.kind}`", edits)
+
+
+def _connective(dialect: Dialect, node: Code) -> str:
+    sign = node.child("operator").kind if node.kind in dialect.binaries else ""
+    return sign if sign in _NEUTRAL else ""
+
+
+def _condition(dialect: Dialect, node: Code) -> Iterator[Candidate]:
+    condition = dialect.condition(node).bare()
+    if not condition or condition.kind in dialect.booleans:
+        return
+    values = [True, False]
+    if node.kind in dialect.loops:
+        values = [False]  # an endless loop is noticed, but slowly
+    elif sign := _connective(dialect, condition):
+        values.remove(_NEUTRAL[sign])  # a test that misses an operand would notice this too
+    for value in values:
+        if edits := dialect.forced(condition, value):
+            yield Candidate(Kind.CONDITION, condition, f"the condition is always {str(value).lower()}", edits)
+
+
+def _range(dialect: Dialect, node: Code) -> Iterator[Candidate]:
+    for end, step in zip(dialect.range_ends(node), ("+", "-"), strict=True):
+        if end and not any(one.kind in dialect.numbers for one in (end, *end.parts)):
+            what = f"{end.quoted} is one {'more' if step == '+' else 'less'}"
+            yield Candidate(Kind.BOUNDARY, end, what, end.wrapped("(", f") {step} 1"))
