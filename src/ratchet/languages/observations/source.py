@@ -1,0 +1,54 @@
+"""One parsed file, and what was seen in it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ratchet.languages.language import Language
+from ratchet.languages.parsing import best_tree
+from ratchet.languages.registry import language_of
+from ratchet.languages.tree import encode
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+MAX_CONTEXT = 200
+
+
+@dataclass(frozen=True)
+class Sighting:
+    path: str
+    line: int
+    text: str
+    context: str  # the code around it, by which it is known again after it has moved
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    language: Language
+    root: "Node"
+    lines: list[str]
+
+    def line(self, row: int) -> str:
+        """Without its indentation. Rows count from 0."""
+        return self.lines[row] if row < len(self.lines) else ""
+
+    def sighting(self, node: "Node", text: str, context: str = "") -> Sighting:
+        row = node.start_point[0]
+        return Sighting(self.path, row + 1, text, context or self.line(row))
+
+
+def read(path: str, text: str) -> Source | None:
+    """None for a language that has no grammar here."""
+    language = language_of(path)
+    if language is None:
+        return None
+    data = encode(text)
+    lines = [line.strip()[:MAX_CONTEXT].decode(errors="replace") for line in data.split(b"\n")]
+    return Source(path, language, best_tree(language, data), lines)
+
+
+def text_of(node: "Node | None") -> str:
+    if node is None or node.text is None:
+        return ""
+    return node.text.decode(errors="replace")
