@@ -84,12 +84,9 @@ def resolve(config: Config, name: str = "") -> Endpoint:
     """The configured endpoint, or the one for `name`: a model of the same provider, or `provider:model`."""
     settings = config.agent
     own, project = own_variables(), read_dotenv(config.root / ".env")
-    prefix, _, rest = (name or settings.model).partition(":")
-    named, model = (prefix, rest) if prefix in PRESETS and rest else ("", name or settings.model)
-    if named and not name and not settings.provider:
-        configured = named
-    else:
-        configured = settings.provider.lower() or _detect(settings.model, bool(settings.base_url), own, project)
+    named, model = _split(name or settings.model)
+    configured = settings.provider.lower() or _split(settings.model)[0]
+    configured = configured or _detect(settings.model, bool(settings.base_url), own, project)
     if not (provider := named or configured):
         raise RatchetError(f"No API key found. Set one of {', '.join(KEY_VARIABLES)}, here or in .env. {WITHOUT_A_KEY}")
     if not (preset := PRESETS.get(provider)):
@@ -121,6 +118,14 @@ def resolve(config: Config, name: str = "") -> Endpoint:
         beside_the_key = own if preset.key_variable in own and not config.trusted else values
         headers = _workspace_header(settings.anthropic_workspace_id or beside_the_key.get("ANTHROPIC_WORKSPACE_ID", ""))
     return Endpoint(provider, protocol, url, model, preset.price_list, key or "none", headers)
+
+
+def _split(name: str) -> tuple[str, str]:
+    """The provider, if the name begins with one, and the model. A model's own name may hold a colon."""
+    prefix, _, rest = (part.strip() for part in name.partition(":"))
+    if prefix.lower() in PRESETS and rest:
+        return prefix.lower(), rest
+    return "", name.strip()
 
 
 def _is_official(url: str, preset: Preset) -> bool:

@@ -37,6 +37,14 @@ class Sdk:
             api_key=endpoint.key, base_url=endpoint.url, default_headers=endpoint.headers, max_retries=0
         )
 
+    def has_model(self, model: str, timeout: float) -> bool:
+        """Asking is free. A no settles nothing, since not every service can be asked."""
+        try:
+            self._client.models.with_raw_response.retrieve(model, timeout=timeout)
+        except self._sdk.APIError:
+            return False
+        return True
+
     def events(self, path: str, body: bytes, timeout: float) -> Events:
         # The typed methods walk the whole history and build a model for each chunk; `post` does neither.
         with self._client.post(
