@@ -76,6 +76,7 @@ def test_a_new_module_lands_with_weak_proof_and_the_reviewer_is_told(with_pytest
         text in review.text for text in ("weak proof", "tests uses: triple", "Lesson one.", "Half of 3", "+def triple")
     )
     assert "weak proof" in with_pytest["JOURNAL.md"] and review.tools == [
+        "execute_command",
         "list_files",
         "read_file",
         "search_files",

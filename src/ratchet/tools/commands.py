@@ -26,6 +26,13 @@ def describe(done: Finished) -> Output:
     return Output(f"{text.rstrip()}\n[{ending}]".lstrip("\n"), failed=True)
 
 
+def execute(shell: Shell, command: str, timeout: float, seconds_left: float) -> Output:
+    """Run a model's command, for as long as it asks and may."""
+    if timeout <= 0:
+        timeout = DEFAULT_TIMEOUT
+    return describe(shell.run(command, min(timeout, MAX_TIMEOUT, seconds_left)))
+
+
 @dataclass
 class _Job:
     process: Process
@@ -42,9 +49,7 @@ def command_tools(shell: Shell, seconds_left: Callable[[], float], background: b
 
     def execute_command(command: str, timeout: float = DEFAULT_TIMEOUT) -> Output:
         """Run a bash command in the project folder, in a fresh shell without stdin. timeout is in seconds."""
-        return describe(
-            shell.run(command, min(timeout if timeout > 0 else DEFAULT_TIMEOUT, MAX_TIMEOUT, seconds_left()))
-        )
+        return execute(shell, command, timeout, seconds_left())
 
     def start_command(command: str) -> str:
         """Start a server or a long command in the background."""

@@ -5,11 +5,11 @@ from ratchet.config import Config
 from ratchet.core.budget import Budget
 from ratchet.core.errors import RatchetError
 from ratchet.core.events import ignore
-from ratchet.core.messages import User
-from ratchet.core.protocols import Request
-from ratchet.core.tool import tool
+from ratchet.core.protocols import Provider
 from ratchet.evolve.repository import Repository, top_of
 from ratchet.gate import baseline
+from ratchet.gate.review import reviewer_model
+from ratchet.providers import probe
 from ratchet.providers.endpoints import resolve
 from ratchet.providers.fallback import connect
 from ratchet.safety import sandbox
@@ -31,6 +31,8 @@ def run(args: argparse.Namespace) -> int:
         "sandbox": (_sandbox, set()),
         "tests": (lambda _: _tests(flags.configuration(args, in_repository=True)), {"git", "sandbox"}),
     }
+    if (cycles := _for_cycles(args, config)).evolve.reviewer_model:
+        checks["reviewer"] = (lambda _: _reviewer(cycles), set())
     failed: set[str] = set()
     for name, (check, needs) in checks.items():
         try:
@@ -44,19 +46,31 @@ def run(args: argparse.Namespace) -> int:
     return int(bool(failed))
 
 
+def _for_cycles(args: argparse.Namespace, config: Config) -> Config:
+    """A cycle takes its settings from the top of the repository."""
+    try:
+        return flags.configuration(args, in_repository=True)
+    except RatchetError:  # the checks of git and of the tests say why
+        return config
+
+
 def _key(config: Config) -> str:
     endpoint = resolve(config)
     return f"{endpoint.provider} at {endpoint.url} ({endpoint.protocol})"
 
 
 def _model(config: Config) -> str:
-    def ready() -> str:
-        """Say that you are ready."""
-        return ""
+    return _tried(connect(config))
 
-    provider, budget = connect(config), Budget(max_seconds=60)
-    reply = provider.complete(Request("Call the tool.", [User("Call ready.")], [tool(ready)]), budget, ignore)
-    how = "called a tool" if reply.calls else "answered, but without the tool call that was asked for"
+
+def _reviewer(config: Config) -> str:
+    return _tried(reviewer_model.alone(config))
+
+
+def _tried(provider: Provider) -> str:
+    budget = Budget(max_seconds=60)
+    called = probe.calls_a_tool(provider, budget)
+    how = "called a tool" if called else "answered, but without the tool call that was asked for"
     return f"{provider.model} {how} ({budget.usage.price}; window {provider.context_window:,} tokens)"
 
 
