@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from ratchet.notebook import issues, journal, roadmap
+from ratchet.notebook import issues, journal, records, roadmap
 from ratchet.notebook.book import Notebook, fingerprint
 from ratchet.notebook.records import Record, TaskName
 
@@ -95,8 +95,8 @@ def test_each_form_is_read_closed_and_reopened(source, text):
         assert open_titles(book) == ["Second"]
         second = land(book, source, run=6)
         assert open_titles(book) == []
-        book.note_revert(first, "No.")
-        book.note_revert(second, "No.")
+        book.amend(first.run, reverted="No.")
+        book.amend(second.run, reverted="No.")
         assert [task.wording for task in open_tasks(book)] == wordings
         assert book.warnings() == []
 
@@ -128,13 +128,13 @@ def test_a_parent_is_context_and_is_ticked_with_its_last_child(source):
     assert "[ ] Edge cases" in text_of(book, source)
     last = land(book, source, run=6)
     assert "[x] Edge cases" in text_of(book, source)
-    book.note_revert(last, "No.")
+    book.amend(last.run, reverted="No.")
     assert "[ ] Edge cases" in text_of(book, source)
 
 
 def test_the_same_words_under_two_parents_are_two_tasks():
     book = notebook("roadmap", "- [ ] A\n  - [x] Test it\n- [ ] B\n  - [ ] Test it\n")
-    book.note_revert(land(book, "roadmap"), "No.")
+    book.amend(land(book, "roadmap").run, reverted="No.")
     assert [item.detail for item in open_tasks(book)] == ["Part of: B"]
 
 
@@ -150,8 +150,9 @@ def test_the_same_words_under_two_parents_are_two_tasks():
 )
 def test_a_task_that_a_person_tidied_away_can_be_reopened_and_closed_again(source, tidied):
     record = land(notebook(source, "- Wanted\n"), source)
-    book = notebook(source, tidied)
-    book.note_revert(record, "No.")
+    path = issues.PATH if source == "issue" else roadmap.PATH
+    book = Notebook({path: tidied.encode(), records.PATH: records.append("", record).encode()})
+    book.amend(record.run, reverted="No.")
     assert open_titles(book) == ["Wanted"]
     land(book, source, run=6)
     assert open_titles(book) == []

@@ -7,8 +7,15 @@ from ratchet.evolve.commits import CHANGE_TRAILER, RUN_TRAILER
 from ratchet.evolve.repository import Repository
 from ratchet.notebook import records
 from ratchet.notebook.records import Record
+from ratchet.safety.git import Git
 
 MAX_COMMITS = 500
+MAX_COMPARED = 10
+# Without context, and whatever the user's settings, so that the same edits give the same id in any surroundings.
+FOR_PATCH_ID = (
+    *("-p", "-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("--no-renames", "--no-ext-diff", "--no-textconv"),
+)
 _RUN = re.compile(rf"^({RUN_TRAILER}|{CHANGE_TRAILER}): (\d{{1,9}})\s*$", re.M)
 _REVERT = re.compile(r"^This reverts commit (\w+)", re.M)
 
@@ -59,3 +66,28 @@ class History:
         files = [file.path for file in record.files[:100]]
         before = f"{self.recorded_in[record.run]}^"
         return self.repository.git.maybe("diff-tree", "--quiet", "-r", before, self.tip, "--", *files) is not None
+
+    def commit_with_edits_of(self, record: Record) -> str | None:
+        """A squash or a rebase may leave no trailer, so go by the edits, or else by the content of the files."""
+        git = self.repository.git
+        files = record.files
+        if not any(file.added or file.removed for file in files) or not self.repository.resolve(record.base):
+            return None
+        since = [f"--max-count={MAX_COMMITS}", f"{record.base}..{self.tip}", "--", *(file.path for file in files)]
+        log = git.raw("log", "--format=commit %H", *FOR_PATCH_ID, *since)
+        for line in git("patch-id", "--stable", stdin=log).splitlines():
+            patch_id, commit = line.split()
+            if patch_id == record.patch_id:
+                return commit
+        newest = git("log", "--format=%H", *since).split()[:MAX_COMPARED]
+        return next((commit for commit in reversed(newest) if self.has_files_of(commit, record)), None)
+
+    def has_files_of(self, commit: str, record: Record) -> bool:
+        """Whether each file that the run changed is exactly as the run left it."""
+        entries = self.repository.git.names("ls-tree", "-r", commit, "--", *(file.path for file in record.files))
+        blobs = {entry.partition("\t")[2]: entry.split()[2] for entry in entries}
+        return all(blobs.get(file.path, "") == file.blob for file in record.files)
+
+
+def patch_id(git: Git, base: str, tree: str) -> str:
+    return git("patch-id", "--stable", stdin=git.raw("diff-tree", *FOR_PATCH_ID, base, tree)).partition(" ")[0]

@@ -1,4 +1,4 @@
-"""The notebook as it truly stands at a commit: with the runs on the side branch, merges, reverts and all spend."""
+"""The notebook as it truly stands at a commit: with the side branch's runs, what people did by hand, and all spend."""
 
 import dataclasses
 from collections.abc import Collection, Iterable, Iterator
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ratchet.config import EvolveSettings
 from ratchet.core.spending import Account, Charge
-from ratchet.evolve import reservations
+from ratchet.evolve import noticing, reservations
 from ratchet.evolve.history import History
 from ratchet.evolve.month import Month
 from ratchet.evolve.repository import Repository
@@ -18,7 +18,6 @@ from ratchet.notebook.records import Record
 
 # Where runs are recorded when they cannot go on the branch itself.
 SIDE_BRANCH = "ratchet/journal"
-BY_GIT_REVERT = "It was taken back with `git revert`."
 MAX_WAITING = 3
 MAX_PAID_ERRORS = 3
 
@@ -38,14 +37,13 @@ class Ledger:
         notebook = notebook or repository.notebook(commit)
         branches = repository.own_branches()
         for side in dict.fromkeys(branches.get(SIDE_BRANCH, ())):
-            last = notebook.last_run
-            for record in repository.notebook(side).records:
-                if record.run > last:
-                    notebook.write(record)
+            notebook.take_in(repository.notebook(side).records)
         history = History.at(repository, commit)
-        for record in _merged(history, [record for record in notebook.records if record.waiting]):
-            notebook.note_merge(record)
-        lost = _note_reverts(history, notebook)
+        noticing.merges(history, notebook)
+        lost = noticing.reverts(history, notebook)
+        noticing.deleted_branches(repository, branches, notebook)
+        noticing.answers(notebook)
+        notebook.open_ticked_proposals()
         return cls(
             notebook=notebook,
             branches=branches,
@@ -61,8 +59,7 @@ class Ledger:
 
     @property
     def waiting(self) -> list[Record]:
-        """Deleting a held branch declines it."""
-        return [record for record in self.notebook.records if record.waiting and record.branch in self.branches]
+        return [record for record in self.notebook.records if record.waiting]
 
     def month(self, *coming: Record, without: Collection[str] = ()) -> Month:
         """The user's home is read anew each time, so a cycle that runs in another clone is seen."""
@@ -81,7 +78,7 @@ class Ledger:
 
     def parking_reverted(self, tasks: Iterable[Task]) -> Iterator[Task]:
         """A plain `git revert` gives no reason that another attempt could learn from, so its task waits."""
-        reverted = [record for record in self.notebook.records if record.reverted == BY_GIT_REVERT]
+        reverted = [record for record in self.notebook.records if record.reverted == noticing.BY_GIT_REVERT]
         runs = {key: record.run for record in reverted for key in record.task.keys}
         for task in tasks:
             if task.name.keys and all(key in runs for key in task.name.keys):
@@ -124,32 +121,3 @@ class Ledger:
                 "failed, then run `ratchet evolve --resume` or start the workflow by hand."
             )
         return None
-
-
-def _note_reverts(history: History, notebook: Notebook) -> list[Record]:
-    """`git revert` takes a run's record along with its change: enter it again. Returns the other lost records."""
-    for record in notebook.records:
-        if record.in_effect and record.run in history.reverted:
-            notebook.note_revert(record, BY_GIT_REVERT)
-    journalled = {entry.run for entry in notebook.entries}
-    lost = []
-    for record in history.lost({record.run for record in notebook.records}):
-        if record.in_effect and record.run not in journalled and history.took_back(record):
-            notebook.write(replace(record, learning="", follow_ups=[]))
-            notebook.note_revert(record, BY_GIT_REVERT)
-        else:
-            lost.append(record)
-    return lost
-
-
-def _merged(history: History, held: list[Record]) -> list[Record]:
-    """A squash or a rebase changes a commit's id, so go by its trailer, or else by the content of its files."""
-    paths = {file.path for record in held[-20:] for file in record.files[:100]}
-    entries = history.repository.git.names("ls-tree", "-r", history.tip, "--", *paths) if paths else []
-    blobs = {entry.partition("\t")[2]: entry.split()[2] for entry in entries}
-
-    def present(record: Record) -> bool:
-        files = record.files[:100] if record in held[-20:] else []
-        return any(file.added or file.removed for file in files) and all(blobs.get(f.path, "") == f.blob for f in files)
-
-    return [record for record in held if record.run in history.merged or present(record)]

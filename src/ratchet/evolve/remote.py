@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from ratchet.core.errors import RatchetError
 from ratchet.safety.git import Git
 
-# Neither a branch nor a tag, so a push to it starts no workflow.
+# Neither branches nor tags, so a push to these starts no workflow.
 SPEND_REF = "refs/ratchet/spend"
+KEPT_REFS = "refs/ratchet/kept"
+KEPT_ON_REMOTE = "refs/ratchet/kept-on-remote"  # as of the last fetch
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ratchet.core.errors import RatchetError
 from ratchet.core.spending import Account
 from ratchet.core.text import some
 from ratchet.evolve import fast_forward
-from ratchet.evolve.remote import Remote
+from ratchet.evolve.remote import SPEND_REF, Remote
 from ratchet.notebook import book
 from ratchet.notebook.book import Notebook
 from ratchet.safety.git import Git, GitError
@@ -126,6 +126,14 @@ class Repository:
         for commit, name in re.findall(r"^(\w+) refs/(?:heads|remotes/[^/]+)/(ratchet/.+)$", listing, re.M):
             found.setdefault(name, []).append(commit)
         return found
+
+    def pushed_branches(self) -> set[str] | None:
+        """The ratchet/* branches on the remote, as of the last fetch. None if this clone does not follow them."""
+        listing = self.git("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes/*/ratchet/*")
+        followed = self.git.maybe("config", "--get-regexp", r"^remote\..*\.fetch$") or ""
+        if listing or "refs/heads/*" in followed or self.resolve(SPEND_REF):  # that ref comes with Ratchet's fetch
+            return set(listing.split())
+        return None
 
     def receive(self, store: Store, commits: Sequence[str], known: Sequence[str]) -> None:
         """Copy in what these commits need and nothing more, so a dropped change leaves no object behind."""

@@ -34,7 +34,7 @@ def revert(repository: Repository, run: int, why: str) -> Record:
         tip = repository.tip()
         tree = carry(store, landed, undone, tip) or tip
         notebook = Ledger.at(repository, tip).notebook
-        notebook.note_revert(record, why)
+        notebook.amend(run, reverted=why)
         tree = filing.with_notebook(tree, notebook) or tree
         commit = store.commit(tree, [tip], commits.message(f"Revert run {run}: {record.title}", why), IDENTITY)
         repository.receive(store, [commit], [tip])

@@ -1,18 +1,19 @@
 """Choosing one task, without a model."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from ratchet.config import EvolveSettings
 from ratchet.core.text import clip, count, one_line, printable, some
 from ratchet.gate.baseline import Baseline
 from ratchet.notebook import roadmap
-from ratchet.notebook.book import Notebook, fingerprint
+from ratchet.notebook.book import Notebook, fingerprint, name_of_issue, name_of_item
 from ratchet.notebook.records import Record, Refusal, TaskName
 from ratchet.runners import TestId
 
-ATTEMPTS, MAX_TEXT = 3, 50_000
+ATTEMPTS = 3
+MAX_TEXT = 50_000
 FLAKY_MEMORY = 100  # runs
 FIND_THE_CAUSE = (
     "Find the cause and fix it. If the cause is the sandbox (no network, a missing program), don't bend the code to "
@@ -29,11 +30,16 @@ class Task:
     tests: Sequence[TestId] = ()  # those that fail on the base, if they are the task
     check: str = ""  # likewise
     parked: str = ""  # why it is passed over
+    revises: Record | None = None  # the run to go on from
 
 
 class Backlog:
     def __init__(self, notebook: Notebook, settings: EvolveSettings, state: str) -> None:
-        self._notebook, self._settings, self._state = notebook, settings, state
+        """`state` is a fingerprint of the repository without its notebook."""
+        self._notebook = notebook
+        self._settings = settings
+        self._state = state
+        self._splits = [one for one in notebook.records if one.resolution == "split" and not one.follow_ups_wait]
         self._runs: dict[str, list[Record]] = {}
         for record in notebook.records:
             for key in record.task.keys if record.outcome != "error" else ():
@@ -41,13 +47,9 @@ class Backlog:
 
     def attempts(self, task: Task) -> list[Record]:
         """Earlier runs at this task, in this wording or another, oldest first."""
-        name = task.name
-        return [
-            record
-            for record in self._notebook.records
-            if record.outcome != "error"
-            and (set(name.keys) & set(record.task.keys) or (record.task.label == name.label and not task.skill))
-        ]
+        runs = (record for record in self._notebook.records if record.outcome != "error")
+        has_fixed_name = task.name.source in ("tests", "metric")
+        return [one for one in runs if _is_at(one, task) or (has_fixed_name and one.task.title == task.name.title)]
 
     def refusals(self, task: Task) -> list[Refusal]:
         return [refusal for record in self.attempts(task) for refusal in record.refusals]
@@ -58,18 +60,32 @@ class Backlog:
 
     def queue(self, failing: Sequence[Task] = (), from_github: Sequence[Task] = ()) -> Iterator[Task]:
         """Every task in order, parked ones included."""
+        tasks = list(self._tasks(failing, from_github))
+        for record in self._notebook.records:
+            if record.being_revised:
+                task = _task_of(record, tasks)
+                tasks = [other for other in tasks if other is not task]
+                yield replace(self._with_whole(task, tasks), revises=record, why=f"run {record.run} is to be revised")
+        keys = {key for task in tasks for key in task.name.keys}
+        reworded = [one for one in self._notebook.records if one.waiting and keys.isdisjoint(one.task.keys)]
+        for task in tasks:
+            held = next((record for record in reworded if record.task.is_like(task.name)), None)
+            yield replace(self._with_whole(task, tasks), revises=held)
+
+    def _tasks(self, failing: Sequence[Task], from_github: Sequence[Task]) -> Iterator[Task]:
         yield from failing
         opened = [issue for issue in self._notebook.issues if issue.open]
         for issue in sorted(opened, key=lambda one: (one.priority, one.number is None, one.number or 0)):
-            name = TaskName("issue", issue.title, [fingerprint("issue", issue.wording)], issue.number)
+            name = name_of_issue(issue)
             text = "\n\n".join(filter(None, [name.label, issue.labels and f"Labels: {issue.labels}", issue.body]))
             yield self._task(name, text, "the open issue with the highest priority, then the lowest number")
         yield from (self._task(one.name, one.text, one.why) for one in from_github)
         if self._research_is_due():
             text = "Research what changed in the past 30 days that matters to this project."
             yield Task(TaskName("research", "Research the past month"), text, "research is due", "last30days")
-        for item in sorted((item for item in self._notebook.items if not item.done), key=lambda item: item.proposed):
-            name = TaskName("roadmap", item.title, [fingerprint("roadmap", item.wording)])
+        free = [item for item in self._notebook.items if not item.done and not item.needs_tick]
+        for item in sorted(free, key=lambda item: item.proposed):
+            name = name_of_item(item)
             yield self._task(name, f"{name.label}\n{item.detail}".strip(), "the first open roadmap item")
         if metric := self._settings.metric:
             name = TaskName("metric", "Improve the metric", [fingerprint("metric", self._state)])
@@ -78,6 +94,19 @@ class Backlog:
             yield self._task(name, text, "nothing else is open, and there is a metric")
         name = TaskName("self-assess", "Self-assessment", [fingerprint("self-assess", self._state)])
         yield self._task(name, "Assess this project.", "nothing else is open", "self-assess")
+
+    def _with_whole(self, task: Task, tasks: Sequence[Task]) -> Task:
+        """A part of a split task carries the whole, and so on upwards."""
+        text = task.text
+        part = task
+        for split in reversed(self._splits) if task.name.source == "roadmap" else ():
+            if roadmap.identity(part.name.title) in map(roadmap.identity, split.follow_ups):
+                part = _task_of(split, tasks)
+                text += (
+                    f"\n\nThis is one part of the task below, which run {split.run} split into: "
+                    f"{'; '.join(split.follow_ups)}. Do only your part.\n\n{part.text}"
+                )
+        return replace(task, text=text)
 
     def failing(self, baseline: Baseline, wording: Callable[[TestId], str]) -> list[Task]:
         return [*self._failing_tests(baseline, wording), *self._failing_checks(baseline)]
@@ -114,10 +143,22 @@ class Backlog:
     def _parked(self, key: str, source: str) -> str:
         if not (runs := self._runs.get(key)):
             return ""
-        last, open_ended = runs[-1], source in ("self-assess", "metric")
+        open_ended = source in ("self-assess", "metric")
         until = "the repository changes" if open_ended else "a person edits it"
-        if last.waiting:
-            return f"run {last.run} waits for a person on {last.branch}"
+        if any(run.being_revised for run in runs):
+            return ""
+        for run in reversed(runs):
+            if run.waiting:
+                return f"run {run.run} waits for a person on {run.branch}"
+            if run.asks:
+                return f"run {run.run} asked a question"
+            if run.declined:
+                return f"run {run.run} was declined, so it waits until {until}"
+        # A person's words start the count anew.
+        heard = max((run.run for run in runs if run.answer or run.revision), default=0)
+        if not (runs := [run for run in runs if run.run > heard]):
+            return ""
+        last = runs[-1]
         if open_ended and last.outcome == "unchanged":
             return f"run {last.run} found nothing, so it waits until {until}"
         if source == "tests" and last.outcome == "unchanged" and last.kind == "none":
@@ -138,6 +179,17 @@ class Backlog:
         since = timestamp(datetime.now(UTC) - timedelta(days=min(days, 36_500)))
         done = (record for record in self._notebook.records if record.task.source == "research")
         return not any(record.time > since and record.outcome != "error" for record in done)
+
+
+def _is_at(record: Record, task: Task) -> bool:
+    return not set(task.name.keys).isdisjoint(record.task.keys) or record.task.is_like(task.name)
+
+
+def _task_of(record: Record, tasks: Sequence[Task]) -> Task:
+    """As it is worded now. If it is not open, only its name is left."""
+    unedited = [task for task in tasks if task.name == record.task]
+    edited = [task for task in tasks if _is_at(record, task)]
+    return next(iter(unedited + edited), Task(record.task, record.task.label, ""))
 
 
 def timestamp(moment: datetime | None = None) -> str:

@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from msgspec.structs import asdict, replace
+
 from ratchet.core.errors import RatchetError
-from ratchet.notebook import issues, journal, learnings, records, roadmap
-from ratchet.notebook.cards import Status
+from ratchet.notebook import issues, journal, learnings, records, roadmap, threads
+from ratchet.notebook.cards import Card, Status
 from ratchet.notebook.markdown import line_number
-from ratchet.notebook.records import Record, TaskName
+from ratchet.notebook.records import REVISION_TRIES, Record, TaskName
 
 RUN_COUNT = "RUN_COUNT"
 WRITTEN_BY_PEOPLE = (issues.PATH, roadmap.PATH)
@@ -19,11 +21,32 @@ PATHS = WRITTEN_BY_PEOPLE + WRITTEN_BY_CYCLES
 MAX_BYTES = dict.fromkeys(PATHS, 50_000_000) | dict.fromkeys(WRITTEN_BY_PEOPLE, 5_000_000)
 DAMAGE = {"[\0\x1b\udc80-\udcff]": "this is not UTF-8 text", "(?m)^<{7} ": "this is an unresolved merge conflict"}
 CLOSES: dict[str, Status] = {"fixed": "done", "already": "done", "wontfix": "wontfix"}
+LABELS = {"already": "fixed", "split": "partial", "question": "partial"}
+OPEN_ENDS = (None, "question")
+# The fields of a record that are set after its run, as they start.
+UNDECIDED: dict[str, Any] = {
+    "merged": False,
+    "reverted": "",
+    "declined": "",
+    "answer": "",
+    "revision": "",
+    "failed_revisions": 0,
+    "replaced_by": 0,
+    "amendments": 0,
+}
 Parsed = TypeVar("Parsed")
 
 
 def fingerprint(source: str, wording: str) -> str:
     return hashlib.sha256(f"{source} {wording}".encode(errors="replace")).hexdigest()[:12]
+
+
+def name_of_issue(issue: issues.Issue) -> TaskName:
+    return TaskName("issue", issue.title, [fingerprint("issue", issue.wording)], issue.number)
+
+
+def name_of_item(item: roadmap.Item) -> TaskName:
+    return TaskName("roadmap", item.title, [fingerprint("roadmap", item.wording)])
 
 
 def check_size(path: str, size: int) -> None:
@@ -101,58 +124,125 @@ class Notebook:
             journal.repeats(self._texts[journal.PATH], found.append)
         return found
 
+    def record(self, run: int) -> Record | None:
+        return next((record for record in reversed(self.records) if record.run == run), None)
+
     def new_items(self, titles: Sequence[str]) -> list[str]:
-        """Those that the roadmap lacks and has room for."""
-        return roadmap.propose(self._texts[roadmap.PATH], titles, 0)[1]
+        """Those that the roadmap lacks and has room for. One that a person has deleted is not proposed again."""
+        earlier = {roadmap.identity(one) for record in self.records if not record.is_held for one in record.follow_ups}
+        fresh = [title for title in titles if roadmap.identity(title) not in earlier]
+        return roadmap.propose(self._texts[roadmap.PATH], fresh, 0)[1]
 
     def file_issue(self, title: str, body: str) -> int:
         self._texts[issues.PATH], number = issues.add(self._texts[issues.PATH], title, body)
         return number
 
+    def open_ticked_proposals(self) -> None:
+        self._texts[roadmap.PATH] = roadmap.open_ticked(self._texts[roadmap.PATH])
+
+    def open_tasks(self) -> list[TaskName]:
+        names = [name_of_issue(issue) for issue in self.issues if issue.card.state != "closed"]
+        return names + [name_of_item(item) for item in self._read(roadmap.PATH, roadmap.parse) if not item.done]
+
+    def thread(self, record: Record) -> str:
+        """A run's question, with whatever stands between it and the next task. Empty if it is not there."""
+        if record.task.source == "issue":
+            return threads.read(self._texts[issues.PATH], [issue.card for issue in self.issues], record.run)
+        cards: list[Card] = [item.card for item in self._read(roadmap.PATH, roadmap.parse)]
+        return threads.read(self._texts[roadmap.PATH], cards, record.run)
+
     def write(self, record: Record) -> None:
-        """Enter a run everywhere that it belongs. Only what passed the gate touches the task, roadmap or learnings."""
-        if record.outcome == "landed" or (record.outcome == "unchanged" and record.resolution):
+        """Enter a run everywhere that it belongs. Only what passed the gate closes a task or adds to the roadmap."""
+        if record.outcome == "landed" or (record.outcome == "unchanged" and record.resolution not in OPEN_ENDS):
             self._accept(record)
         elif record.outcome == "held":
             self._answer(record, "held", f"A change waits for a person on `{record.branch}`. {record.reason}", None)
-            if record.merged:
-                self._accept(record)
         elif record.outcome == "unchanged":
             self._learn(record)
+        if record.question:
+            self._ask(record)
         self._texts[journal.PATH] = journal.add(self._texts[journal.PATH], record)
         self._texts[records.PATH] = records.append(self._texts[records.PATH], record)
         counter = self._texts[RUN_COUNT]
         updated, replaced = re.subn(r"^(\W*)\d+(\s*)\Z", rf"\g<1>{record.run}\2", counter)
         self._texts[RUN_COUNT] = updated if replaced else f"{record.run}\n"
 
-    def note_merge(self, record: Record) -> None:
-        self._accept(record)
-        self._texts[records.PATH] = records.amend(self._texts[records.PATH], record.run, merged=True)
-        self._texts[journal.PATH] = journal.annotate(self._texts[journal.PATH], record.run, "Merged", "by a person")
+    def take_in(self, others: Sequence[Record]) -> None:
+        """Enter what another copy of the notebook knows, and this one does not."""
+        last = self.last_run
+        amendments = {record.run: record.amendments for record in self.records}
+        for other in others:
+            if other.run > last:
+                self.write(replace(other, **UNDECIDED))
+                amendments[other.run] = 0
+            if other.amendments > amendments.get(other.run, other.amendments):
+                self.amend(other.run, **asdict(other))
 
-    def note_revert(self, record: Record, why: str) -> None:
-        self._answer(record, "reverted", why, "open")
+    def amend(self, run: int, /, **fields: Any) -> None:
+        """Set fields of a run's record, and say what became of the run in the journal and under its task."""
+        if not (old := self.record(run)):
+            return
+        if not (changed := {name: value for name, value in fields.items() if value != getattr(old, name)}):
+            return
+        changed.setdefault("amendments", old.amendments + 1)
+        self._texts[records.PATH] = records.amend(self._texts[records.PATH], run, **changed)
+        new = replace(old, **changed)
+        if changed.get("answer"):
+            self._annotate(new, "Answer", new.answer)
+        if changed.get("revision") and new.revision != new.answer:
+            self._annotate(new, "To revise", new.revision)
+        if changed.get("failed_revisions", 0) >= REVISION_TRIES:
+            self._annotate(new, "Not revised", "No revision passed the gate, so it stays as it is.")
+        if changed.get("replaced_by"):
+            self._annotate(new, "Replaced", f"by run {new.replaced_by}")
+        if changed.get("declined"):
+            self._answer(new, "declined", new.declined, None)
+            self._annotate(new, "Declined", new.declined)
+        elif old.declined and new.waiting:
+            self._annotate(new, "Restored", "It waits for a person again.")
+        if changed.get("merged"):
+            self._accept(new)
+            self._annotate(new, "Merged", "by a person")
+        if changed.get("reverted"):
+            self._reopen(new)
+            self._annotate(new, "Reverted", new.reverted)
+
+    def _annotate(self, record: Record, label: str, note: str) -> None:
+        self._texts[journal.PATH] = journal.annotate(self._texts[journal.PATH], record.run, label, note)
+
+    def _reopen(self, record: Record) -> None:
+        self._answer(record, "reverted", record.reverted, "open")
         if item := self._item(record.task, done=True):
             self._texts[roadmap.PATH] = roadmap.mark(self._texts[roadmap.PATH], item, done=False)
-        self._texts[records.PATH] = records.amend(self._texts[records.PATH], record.run, reverted=why)
-        self._texts[journal.PATH] = journal.annotate(self._texts[journal.PATH], record.run, "Reverted", why)
 
     def _accept(self, record: Record) -> None:
         resolution = record.resolution or "fixed"
         status = CLOSES.get(resolution)
-        label = {"already": "fixed", "split": "partial"}.get(resolution, resolution)
-        self._answer(record, label, record.summary, status)
+        self._answer(record, LABELS.get(resolution, resolution), record.summary or record.title, status)
         if status and (item := self._item(record.task, done=False)):
             note = f"wontfix, run {record.run}" if status == "wontfix" else ""
             self._texts[roadmap.PATH] = roadmap.mark(self._texts[roadmap.PATH], item, True, note)
         self._learn(record)
 
     def _learn(self, record: Record) -> None:
-        text, record.follow_ups = roadmap.propose(self._texts[roadmap.PATH], record.follow_ups, record.run)
+        text = self._texts[roadmap.PATH]
+        if record.resolution == "split" and not record.follow_ups_wait:
+            text = roadmap.add_parts(text, record.follow_ups, record.run)
+        else:
+            text, record.follow_ups = roadmap.propose(text, record.follow_ups, record.run, record.follow_ups_wait)
         self._texts[roadmap.PATH] = text
         if record.learning:
             heading = f"{record.title} (run {record.run})"
             self._texts[learnings.PATH] = learnings.add(self._texts[learnings.PATH], heading, record.learning)
+
+    def _ask(self, record: Record) -> None:
+        self._answer(record, threads.QUESTION, record.question, None)
+        if item := self._item(record.task, done=False):
+            text = self._texts[roadmap.PATH]
+            asked = threads.reply(text, item.card, item.title, record.run, threads.QUESTION, record.question)
+            self._texts[roadmap.PATH] = asked
+        thread = self.thread(record)
+        record.thread = thread and fingerprint("thread", thread)
 
     def _answer(self, record: Record, label: str, reply: str, status: Status | None) -> None:
         """An issue that a person has reworded since is another task, and is left alone."""

@@ -1,17 +1,15 @@
 """scripts/issues.md: the work that people file."""
 
-import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ratchet.notebook import cards, markdown, titles, words
+from ratchet.notebook import cards, markdown, threads, titles, words
 from ratchet.notebook.cards import Card, Status
 from ratchet.notebook.issue_layout import Layout, number_and_title
 from ratchet.notebook.markdown import Edit, Page
 
 PATH = "scripts/issues.md"
-_REPLY = re.compile(r"^[^\S\n]*> \*\*Ratchet, run \d+.*\n?", re.M)
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ def _wording(page: Page, card: Card) -> str:
         priority = words.MEDIUM
     body = card.cells or page.excerpt(card.body, _without_fields(card) + cards.without_status(card))
     labels = markdown.plain(stated.get("labels", ""))
-    return " ".join(f"{number} {title} {priority} {labels} {_REPLY.sub('', body)}".split())
+    return " ".join(f"{number} {title} {priority} {labels} {threads.without_replies(body)}".split())
 
 
 def _status(card: Card) -> str:
@@ -90,12 +88,8 @@ def _priority(card: Card) -> int:
 
 def answer(text: str, issue: Issue, run: int, label: str, reply: str, status: Status | None) -> str:
     """Put a reply under the issue, or under its table, and set its status if one is given."""
-    card = issue.card
-    if card.form == "row":
-        reply = f"{issue.title}: {reply}"
-    line = f"{card.indent}> **Ratchet, run {run} ({label}):** {markdown.prose(reply)}"
-    text = markdown.insert(text, card.reply_at, line, gap=1 if card.form == "list" else 2)
-    return cards.set_status(text, card, status) if status else text
+    text = threads.reply(text, issue.card, issue.title, run, label, reply)
+    return cards.set_status(text, issue.card, status) if status else text
 
 
 def add(text: str, title: str, body: str) -> tuple[str, int]:

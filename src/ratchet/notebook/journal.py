@@ -104,11 +104,17 @@ def _evidence(evidence: Evidence) -> str:
 def _facts(record: Record) -> Iterator[tuple[str, str]]:
     if record.outcome != "landed":
         yield "Why", prose(record.reason)
+    if record.revises:
+        yield "Goes on from", f"run {record.revises}"
     if record.branch:
         yield "Waiting on", code(record.branch)
     if record.files:
         files = [f"{code(file.path)} (+{file.added} −{file.removed})" for file in record.files]
-        yield "Files" if record.outcome in ("landed", "held") else "Files (dropped)", some(files, 12)
+        yield "Files" if record.outcome in ("landed", "held") else "Files (not landed)", some(files, 12)
+    if record.outcome != "held" and record.kept_until:
+        yield "Kept", f"`ratchet review {record.run}` shows the change until {record.kept_until}"
+    if record.not_kept:
+        yield "Not kept", prose(record.not_kept)
     if record.tests_before:
         yield "Tests", f"{record.tests_before} before" + (f"; {record.tests_after} after" if record.tests_after else "")
     if record.proof:

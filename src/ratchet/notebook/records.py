@@ -12,10 +12,11 @@ from ratchet.core.text import count
 
 PATH = ".ratchet/runs.jsonl"
 MAX_UNPINNED = 50
+REVISION_TRIES = 3
 Outcome = Literal["landed", "held", "rejected", "unchanged", "idle", "error"]
 Source = Literal["tests", "issue", "research", "roadmap", "metric", "self-assess"]
 Kind = Literal["fix", "feature", "refactor", "removal", "optimize", "docs", "test", "none"]
-Resolution = Literal["fixed", "partial", "wontfix", "already", "split"]
+Resolution = Literal["fixed", "partial", "wontfix", "already", "split", "question"]
 Time = Annotated[str, Meta(pattern=r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T\d\d:\d\d:\d\dZ$")]
 
 
@@ -33,6 +34,14 @@ class TaskName(Struct, omit_defaults=True):
                 f"{'GitHub issue' if self.github else 'Issue'}{f' #{self.number}' if self.number else ''}: {self.title}"
             )
         return f"Roadmap: {self.title}" if self.source == "roadmap" else self.title
+
+    def is_like(self, other: "TaskName") -> bool:
+        """Whether both name one issue or roadmap item, perhaps in two wordings."""
+        if self.source not in ("issue", "roadmap") or (self.source, self.github) != (other.source, other.github):
+            return False
+        if self.number and other.number:
+            return self.number == other.number
+        return self.title == other.title
 
 
 class FileChange(Struct):
@@ -102,11 +111,16 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     learning: str = ""
     follow_ups: list[str] = []
     resolution: Resolution | None = None
+    question: str = ""
     # What the harness measured.
     id: str = ""
     base: str = ""
     state: str = ""  # a fingerprint of the repository without Ratchet's own records
     files: list[FileChange] = []
+    patch_id: str = ""  # git's fingerprint of the edits, by which a squash is known
+    revises: int = 0  # the run that it went on from
+    started_from: str = ""  # the commit that that run's branch was at
+    untested: bool = False  # its tests need what only a person may agree to install
     tests_before: Counts | None = None
     tests_after: Counts | None = None
     proof: str = ""
@@ -125,10 +139,22 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     charges: list[str] = []  # those that `usage` covers
     unrecorded_spend: dict[str, Dollars] = {}  # the charges of cycles that left no record
     month_spend: float | None = None  # with this run's
-    # What became of it.
+    # Where it waits.
     branch: str = ""
+    pushed: bool = False  # the branch is on the remote
+    kept_until: str = ""  # the last day on which its patch is kept
+    not_kept: str = ""  # why there is no such patch
+    thread: str = ""  # a fingerprint of the question and the text below it, as the notebook had them
+    follow_ups_wait: bool = False  # for a person's tick
+    # What became of it.
     merged: bool = False
-    reverted: str = ""
+    reverted: str = ""  # why
+    declined: str = ""  # why
+    answer: str = ""
+    revision: str = ""  # what is to change
+    failed_revisions: int = 0
+    replaced_by: int = 0
+    amendments: int = 0  # of two copies of a record, the one with more is the newer
 
     @property
     def in_effect(self) -> bool:
@@ -136,16 +162,46 @@ class Record(Struct, kw_only=True, omit_defaults=True):
         return (self.outcome == "landed" or self.merged) and not self.reverted
 
     @property
+    def settled(self) -> bool:
+        return bool(self.outcome == "landed" or self.merged or self.declined or self.replaced_by)
+
+    @property
+    def is_held(self) -> bool:
+        return self.outcome == "held" and not self.settled
+
+    @property
+    def being_revised(self) -> bool:
+        """Whether a cycle is to go on from it."""
+        return bool(self.revision) and self.failed_revisions < REVISION_TRIES and not self.settled
+
+    @property
+    def waiting(self) -> bool:
+        """Whether its held change waits for a person."""
+        return self.is_held and not self.being_revised
+
+    @property
+    def asks(self) -> bool:
+        """Whether its question waits for an answer."""
+        return bool(self.question) and not self.answer and not self.settled
+
+    @property
     def fate(self) -> str:
-        return "reverted" if self.reverted else "merged" if self.merged else self.outcome
+        """Its outcome, or what has become of it since."""
+        fates = {
+            "reverted": self.reverted,
+            "merged": self.merged,
+            "replaced": self.replaced_by,
+            "declined": self.declined,
+            "revising": self.being_revised,
+            "held": self.is_held,
+            "question": self.asks,
+            "answered": self.answer,
+        }
+        return next((fate for fate, applies in fates.items() if applies), self.outcome)
 
     @property
     def closes_task(self) -> bool:
         return self.resolution in ("fixed", "already", "wontfix")
-
-    @property
-    def waiting(self) -> bool:
-        return self.outcome == "held" and not self.merged
 
 
 _decoder = msgspec.json.Decoder(Record)

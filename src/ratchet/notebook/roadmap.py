@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from ratchet.notebook import cards, lists, markdown, sections, tables, words
+from ratchet.notebook import cards, lists, markdown, sections, tables, threads, words
 from ratchet.notebook.cards import Card
 from ratchet.notebook.markdown import Page
 from ratchet.notebook.sections import Scope, Section
@@ -13,7 +13,8 @@ from ratchet.notebook.titles import inert
 PATH = "ROADMAP.md"
 MAX_PROPOSED = 5
 HOW = "An item looks like `- [ ] Title`."
-_PROPOSED = re.compile(r" \(proposed in run \d+\)$")
+TICK = "; tick to approve"
+_PROPOSED = re.compile(rf" \(proposed in run (?P<run>\d{{1,9}})(?P<tick>{TICK})?\)$")
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,14 @@ class Item:
     detail: str  # the indented lines under it, then its parents
     done: bool
     waits: bool  # for its children, or because a person set it aside
-    proposed: bool  # by Ratchet rather than a person
+    proposed_in: int | None  # the run, if it is Ratchet's rather than a person's
+    needs_tick: bool  # a proposal that no cycle takes before a person approves it
     wording: str  # what a person wrote
     card: Card
+
+    @property
+    def proposed(self) -> bool:
+        return self.proposed_in is not None
 
 
 def parse(text: str, warn: Callable[[str], None] | None = None) -> list[Item]:
@@ -84,8 +90,8 @@ def _item(page: Page, card: Card, seen: set[str]) -> Item:
     cards.check(page, card)
     line = markdown.plain(card.title.text)
     title = _PROPOSED.sub("", line)
-    proposed = title != line
-    if proposed:
+    proposal = _PROPOSED.search(line)
+    if proposal:
         title = markdown.unescaped(title)
     typed = card.cells or page.excerpt(card.body, cards.without_status(card))
     return Item(
@@ -93,14 +99,28 @@ def _item(page: Page, card: Card, seen: set[str]) -> Item:
         detail=cards.with_context(page, card, markdown.plain(card.cells) or page.excerpt(card.body)),
         done=card.state == "closed",
         waits=card.state == "waiting" or (card.state == "open" and card.has_work_below),
-        proposed=proposed,
-        wording=cards.distinct(" ".join(f"{title} {typed}".split()), card, seen),
+        proposed_in=int(proposal["run"]) if proposal else None,
+        needs_tick=bool(proposal and proposal["tick"]) and card.state == "open",
+        wording=cards.distinct(" ".join(f"{title} {threads.without_replies(typed)}".split()), card, seen),
         card=card,
     )
 
 
 def mark(text: str, item: Item, done: bool, note: str = "") -> str:
     return cards.set_status(text, item.card, "done" if done else "open", note)
+
+
+def open_ticked(text: str) -> str:
+    """A tick on a proposal that asks for one approves it. It becomes an open item, since a tick also means done."""
+    if TICK not in text:
+        return text
+    edits: list[markdown.Edit] = []
+    for item in parse(text):
+        card = item.card
+        if card.box and cards.BOXES.get(card.box.mark) == "closed" and card.title.text.endswith(f"{TICK})"):
+            request = text.rindex(TICK, card.start, card.title.end)
+            edits += [(card.box.span, " "), ((request, request + len(TICK)), "")]
+    return markdown.edited(text, edits)
 
 
 def room(items: Iterable[Item]) -> int:
@@ -113,17 +133,34 @@ def identity(title: str) -> str:
     return " ".join(word for word in words if word not in ("a", "an", "the", "source", "proposed"))
 
 
-def propose(text: str, titles: Iterable[str], run: int) -> tuple[str, list[str]]:
+def unlisted(items: Iterable[Item], titles: Iterable[str]) -> list[str]:
+    """The titles that no item has, each once."""
+    known = {"", *(identity(item.title) for item in items)}
+    found = []
+    for title in titles:
+        if identity(title) not in known:
+            known.add(identity(title))
+            found.append(title)
+    return found
+
+
+def propose(text: str, titles: Iterable[str], run: int, for_tick: bool = False) -> tuple[str, list[str]]:
     """Add the titles that are new, while there is room. Returns the new text and those titles."""
     items = parse(text)
-    known, added = {"", *(identity(item.title) for item in items)}, list[str]()
-    for title in titles:
-        if identity(title) not in known and len(added) < room(items):
-            known.add(identity(title))
-            added.append(title)
-    if not added:
-        return text, []
-    lines = "\n".join(f"- [ ] {inert(title, 400)} (proposed in run {run})" for title in added)
+    added = unlisted(items, titles)[: room(items)]
+    return _append(text, items, added, f"proposed in run {run}{TICK if for_tick else ''}"), added
+
+
+def add_parts(text: str, titles: Iterable[str], run: int) -> str:
+    """The parts of a split task need neither room nor approval."""
+    items = parse(text)
+    return _append(text, items, unlisted(items, titles), f"proposed in run {run}")
+
+
+def _append(text: str, items: list[Item], titles: list[str], note: str) -> str:
+    if not titles:
+        return text
+    lines = "\n".join(f"- [ ] {inert(title, 400)} ({note})" for title in titles)
     text = text or "# Roadmap\n"
     ends_in_list = bool(items) and items[-1].card.form == "list" and not text[items[-1].card.title.end :].strip()
     extended = markdown.insert(text, len(text), lines, 1 if ends_in_list else 2)
@@ -131,4 +168,4 @@ def propose(text: str, titles: Iterable[str], run: int) -> tuple[str, list[str]]
         item.card.scope.state != "open" for item in parse(extended)[-1:]
     ):  # the file ends in a section such as "Done"
         extended = markdown.insert(text, len(text), f"## Planned\n\n{lines}")
-    return extended, added
+    return extended

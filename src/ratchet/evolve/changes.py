@@ -1,0 +1,114 @@
+"""Any run's change, wherever it is now: in the history, on its branch, or kept as a patch. It only reads."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from ratchet.evolve import kept
+from ratchet.evolve.commits import CHANGE_TRAILER, RUN_TRAILER
+from ratchet.evolve.history import History
+from ratchet.evolve.repository import Repository
+from ratchet.notebook import book
+from ratchet.notebook.records import Record
+
+_TRAILER = re.compile(rf"^({RUN_TRAILER}|{CHANGE_TRAILER}): (\d{{1,9}})\s*$", re.M)
+
+
+@dataclass(frozen=True)
+class Patch:
+    text: str = ""
+    missing: str = ""  # why there is none, as a sentence
+
+
+@dataclass(frozen=True)
+class Span:
+    """A change is what lies between two commits."""
+
+    base: str
+    commit: str
+    paths: tuple[str, ...] = ()  # if only these belong to it
+
+
+@dataclass
+class Changes:
+    repository: Repository
+
+    def patch(self, record: Record) -> Patch:
+        if not record.files:
+            return Patch(missing="The run changed no files.")
+        if span := self.in_history(record) or self.on_branch(record):
+            return Patch(self._text(span))
+        if patch := kept.read(self.repository, record):
+            return Patch(patch.decode(errors="replace"))
+        return Patch(missing=_why_missing(record))
+
+    def in_history(self, record: Record) -> Span | None:
+        """Of a run that landed or was merged."""
+        if record.outcome == "landed":
+            return self._by_trailer.get((RUN_TRAILER, record.run))
+        if not record.merged:
+            return None
+        span = self._by_trailer.get((CHANGE_TRAILER, record.run))
+        commit = span.commit if span else self._history.commit_with_edits_of(record)
+        if not commit:
+            return None
+        paths = tuple(file.path for file in record.files)
+        # A revised branch brings its change in several commits.
+        if self.repository.resolve(record.base) and self._history.has_files_of(commit, record):
+            return Span(record.base, commit, paths)
+        return span or Span(f"{commit}^", commit, paths)
+
+    def on_branch(self, record: Record) -> Span | None:
+        """With whatever a person has added there. A replaced run's branch holds its revision."""
+        if record.replaced_by or not (commits := self._branches.get(record.branch)):
+            return None
+        newest = commits[-1]
+        if self.repository.contains(commits[0], newest):
+            newest = commits[0]
+        fork = self.repository.git.maybe("merge-base", newest, self.repository.tip())
+        if fork and self.repository.contains(fork, record.base):
+            return Span(fork, newest)
+        return Span(record.base, newest) if self.repository.resolve(record.base) else None
+
+    def _text(self, span: Span) -> str:
+        paths = [f":(literal){path}" for path in span.paths] or [f":(exclude){path}" for path in book.PATHS]
+        git = self.repository.git.using(GIT_LITERAL_PATHSPECS="0")
+        return git.raw("diff-tree", "-p", "--no-renames", span.base, span.commit, "--", *paths).decode(errors="replace")
+
+    @cached_property
+    def _branches(self) -> dict[str, list[str]]:
+        return self.repository.own_branches()
+
+    @cached_property
+    def _history(self) -> History:
+        return History.at(self.repository, self.repository.tip())
+
+    @cached_property
+    def _by_trailer(self) -> dict[tuple[str, int], Span]:
+        """The newest commit with each trailer, from one pass over the whole history."""
+        patterns = [f"--grep=^{trailer}: " for trailer in (RUN_TRAILER, CHANGE_TRAILER)]
+        log = self.repository.git.names(
+            "log", "--topo-order", "--format=%H %P%n%B", *patterns, self.repository.ref, "--"
+        )
+        found: dict[tuple[str, int], Span] = {}
+        for entry in log:
+            commit, *parents = entry.partition("\n")[0].split()
+            for trailer, run in _TRAILER.findall(entry) if parents else ():
+                found.setdefault((trailer, int(run)), Span(parents[-1], commit))
+        return found
+
+
+def _why_missing(record: Record) -> str:
+    if record.outcome == "landed" or record.merged:
+        return "Its commit is not in this clone's history."
+    if record.not_kept:
+        return f"Its change was not kept. {record.not_kept}"
+    if record.kept_until and kept.has_expired(record):
+        return f"Its change was kept until {record.kept_until}."
+    if record.kept_until:
+        return "Its change is kept, but not in this clone."
+    if record.is_held:
+        return f"Its branch {record.branch} is not in this clone."
+    if record.branch:
+        return f"Its branch {record.branch} is gone."
+    return "Its change was not kept."

@@ -1,0 +1,45 @@
+"""Ratchet's replies under an issue or a roadmap item, and what people write below its questions."""
+
+import re
+from collections.abc import Iterable
+
+from ratchet.notebook import markdown
+from ratchet.notebook.cards import Card
+
+QUESTION = "question"
+_REPLY = re.compile(r"^[^\S\n]*> \*\*Ratchet, run \d+.*\n?", re.M)
+
+
+def reply(text: str, card: Card, title: str, run: int, label: str, words: str) -> str:
+    """Put a reply under the card, or under its table."""
+    if card.form == "row":
+        words = f"{title}: {words}"
+    line = f"{card.indent}> {_opening(run, label)} {markdown.prose(words)}"
+    return markdown.insert(text, card.reply_at, line, gap=1 if card.form == "list" else 2)
+
+
+def without_replies(body: str) -> str:
+    return _REPLY.sub("", body)
+
+
+def read(text: str, cards: Iterable[Card], run: int) -> str:
+    """A run's question and what follows it, up to the next task, heading or reply, as one line."""
+    _, opening, rest = text.partition(_opening(run, QUESTION))
+    if not opening:
+        return ""
+    start = len(text) - len(rest)
+    outlined = markdown.outline(text)
+    stops = [card.start for card in cards]
+    stops += [heading.start for heading in markdown.headings(outlined)]
+    stops += [found.start() for found in _REPLY.finditer(outlined)]
+    stop = min((stop for stop in stops if stop > start), default=len(text))
+    return " ".join(markdown.plain(text[start:stop]).split())
+
+
+def answer_in(thread: str, question: str) -> str:
+    _, asked, answer = thread.partition(markdown.prose(question))
+    return answer.strip(" >") if asked else thread
+
+
+def _opening(run: int, label: str) -> str:
+    return f"**Ratchet, run {run} ({label}):**"
