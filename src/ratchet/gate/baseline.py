@@ -42,9 +42,9 @@ class Baseline:
         return remarks
 
 
-def measure(workspaces: Workspaces, known_flaky: Collection[str] = ()) -> Baseline:
+def measure(workspaces: Workspaces, known_flaky: Collection[str] = (), first_run: Report | None = None) -> Baseline:
     """Raises if the set-up is broken, so that nothing is spent on it."""
-    report = workspaces.test("baseline", workspaces.base)
+    report = first_run or workspaces.test("baseline", workspaces.base)
     readiness.require_tests_to_run(workspaces, report)
     cannot_run = readiness.not_the_codes_fault(workspaces, report)
     unsteady = set()

@@ -53,7 +53,7 @@ def _run(
     mend = (
         f"They pass only with help from a new test file or setting. Fix the code.\n\n{report.explain(failures.steady)}"
     )
-    return Regressions([Finding("rejected", problem, mend)])
+    return Regressions([Finding("rejected", problem, mend, tests=failures.steady)])
 
 
 def _edited_files(diff: Diff, roles: Roles, integrity: Integrity) -> list[str]:
@@ -83,7 +83,7 @@ def _bent(tests: list[TestId], edited: list[str], report: Report) -> Finding:
     help_from = f"the edits to {some(edited)}" if edited else "the new test files"
     problem = f"{RUN}, these fail, and pass only with {help_from}: {named(tests)}."
     mend = f"Unless the task is to change what they expect, make them pass without.\n\n{report.explain(tests)}"
-    return Finding("held", problem, mend)
+    return Finding("held", problem, mend, tests=tests)
 
 
 def _unclear(what: str, printed: str, integrity: Integrity) -> Regressions:

@@ -33,7 +33,7 @@ def check(diff: Diff, after: Report, baseline: Baseline, workspaces: Workspaces)
     new = [test for test in _newly_failing(after, base) if test not in broken and not base.load_failure(test)]
     if new and not failures.steady:
         mend = f"Fix the code or the test, so that it passes every time.\n\n{after.explain(new)}"
-        findings.append(Finding("rejected", f"With the change, a new test fails: {named(new)}.", mend))
+        findings.append(Finding("rejected", f"With the change, a new test fails: {named(new)}.", mend, tests=new))
     if not after.process.ok and base.process.ok and not after.having("failed"):
         problem = f"With the change, no test fails, but the test command {after.process.ending}."
         mend = f"Something else in it objects, such as a coverage threshold or a linter. It printed:\n{after.tail}"
@@ -56,13 +56,16 @@ def of_failures(failures: steadiness.Failures, report: Report, run: str) -> list
     findings = []
     if tests := failures.steady:
         mend = f"Fix your change so that they pass as they are.\n\n{report.explain(tests)}"
-        findings.append(Finding("rejected", f"{run}, tests that passed now fail: {named(tests)}.", mend))
+        problem = f"{run}, tests that passed now fail: {named(tests)}."
+        findings.append(Finding("rejected", problem, mend, tests=tests))
     if tests := failures.unsteady:
         mend = f"Find what makes them depend on chance, order or time.\n\n{report.explain(tests)}"
-        findings.append(Finding("rejected", f"{run}, tests that were steady now fail at times: {named(tests)}.", mend))
+        problem = f"{run}, tests that were steady now fail at times: {named(tests)}."
+        findings.append(Finding("rejected", problem, mend, tests=tests))
     if tests := failures.once:
         problem = f"{run}, tests failed once in several runs, and never on the base: {named(tests)}."
-        findings.append(Finding("held", problem, f"See whether your change can cause this.\n\n{report.explain(tests)}"))
+        mend = f"See whether your change can cause this.\n\n{report.explain(tests)}"
+        findings.append(Finding("held", problem, mend, tests=tests))
     return findings
 
 
@@ -75,7 +78,7 @@ def check_what_ran(diff: Diff, roles: Roles, after: Report, base: Report, integr
     missing = losses.without_renamed(missing, base, after, integrity.renames)
     if missing := [test for test in missing if not integrity.has_edited(test)]:
         problem = f"With the change, tests that passed are skipped or no longer run: {named(missing)}."
-        findings.append(Finding("held", problem, f"Let them run again.\n\n{after.explain(missing)}"))
+        findings.append(Finding("held", problem, f"Let them run again.\n\n{after.explain(missing)}", tests=missing))
     if not after.having("passed") and kind.altered_program(diff, roles):
         problem = "With the change, no test passes, so nothing checks the code that it alters."
         findings.append(Finding("held", problem, "Add a test of that code, where the test command finds it."))

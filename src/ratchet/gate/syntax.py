@@ -3,7 +3,7 @@
 from ratchet import languages
 from ratchet.gate import conventions
 from ratchet.gate.diff import Diff
-from ratchet.gate.findings import Finding
+from ratchet.gate.findings import Finding, Place
 
 
 def check(diff: Diff) -> list[Finding]:
@@ -15,7 +15,9 @@ def check(diff: Diff) -> list[Finding]:
         old, new = diff.texts(change)
         line = languages.syntax_error(path, new)
         if line is not None and languages.syntax_error(path, old) is None:
-            findings.append(Finding("rejected", f"{path} does not parse, from line {line}.", "Mend the syntax."))
+            problem = f"{path} does not parse, from line {line}."
+            places = [Place(path, line, "does not parse")]
+            findings.append(Finding("rejected", problem, "Mend the syntax.", places=places))
     return findings
 
 

@@ -12,6 +12,7 @@ from ratchet import __version__
 from ratchet.ui import flags
 
 COMMANDS = {
+    "check": "see what your change breaks, and which of its lines no test would miss",
     "evolve": "run one cycle: make one proven change, or record why not",
     "init": "give this repository a notebook, settings and a schedule",
     "demo": "watch real cycles on a sample, with no key",

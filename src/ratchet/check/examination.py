@@ -1,0 +1,170 @@
+"""One check, from choosing the base to the report."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from ratchet.check import bases, detection, report, settings, working_tree
+from ratchet.check.bases import Base
+from ratchet.check.report import Report
+from ratchet.check.working_tree import Comparison
+from ratchet.config import Config, commands
+from ratchet.core.budget import Budget
+from ratchet.core.errors import RatchetError
+from ratchet.core.events import Emit, Notice, Phase
+from ratchet.evolve.adoption.proving import Prover
+from ratchet.evolve.repository import top_of
+from ratchet.gate import kept_baselines, losses, stages
+from ratchet.gate.baseline import Baseline, measure
+from ratchet.gate.diff import Diff
+from ratchet.gate.judgement import Judgement
+from ratchet.runners import Report as TestRun
+from ratchet.safety import key_shapes, sandbox
+from ratchet.safety.git import Git
+from ratchet.safety.sandbox import Sandbox
+from ratchet.safety.secrets import Secrets, redacting
+from ratchet.safety.store import Store, remove_scratch
+from ratchet.workspace.workspaces import Workspaces
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    base: str = ""
+    test: str = ""  # takes the place of the base's test command
+    sandboxed: bool = True
+    trust: bool = False
+
+
+def run(folder: Path, options: Options, emit: Emit) -> Report:
+    repository = Git(top_of(folder))
+    with _scratch_store(repository) as store:
+        base, compared = _compare(store, repository, options.base)
+        secrets = Secrets.of(repository.cwd, revision=base.commit)
+        config = settings.of(repository.cwd, store, base.commit, options.trust)
+        diff = Diff(
+            store=store, base=compared.base, snapshot=compared.snapshot, settings=config.evolve, secrets=secrets
+        )
+        if not diff.changes:
+            return report.of_nothing(base, diff)
+        emit = redacting(emit, lambda text: key_shapes.redact(text, secrets))
+        try:
+            return _Examination(base, diff, _sandbox(options, emit), emit).run(config, options.test)
+        except RatchetError as error:
+            raise RatchetError(key_shapes.redact(str(error), secrets)) from None
+
+
+@contextmanager
+def _scratch_store(repository: Git) -> Iterator[Store]:
+    scratch = Path(tempfile.mkdtemp(prefix="ratchet-check-")).resolve()
+    try:
+        yield Store(scratch / "git", repository)
+    finally:
+        remove_scratch(scratch)
+
+
+def _compare(store: Store, repository: Git, asked: str) -> tuple[Base, Comparison]:
+    base = bases.named(repository, asked) if asked else bases.head(repository)
+    compared = working_tree.read(store, repository, base.commit)
+    if asked or store.changes(compared.base, compared.snapshot.tree):
+        return base, compared
+    if earlier := bases.of_the_branch(repository):
+        return earlier, working_tree.read(store, repository, earlier.commit)
+    return base, compared
+
+
+def _sandbox(options: Options, emit: Emit) -> Sandbox:
+    if not options.sandboxed:
+        return sandbox.UNCONFINED
+    try:
+        found = sandbox.find()
+    except RatchetError:
+        raise RatchetError(
+            "This machine offers no sandbox. Use Linux 5.13 or later with Landlock, or install bubblewrap. "
+            "`ratchet check --no-sandbox` runs the tests with all of your rights."
+        ) from None
+    if found.caveat:
+        emit(Notice(found.caveat))
+    return found
+
+
+@dataclass(frozen=True)
+class _Examination:
+    base: Base
+    diff: Diff
+    sandbox: Sandbox
+    emit: Emit
+
+    def run(self, config: Config, test: str) -> Report:
+        self.emit(Phase("checking", f"against {self.base.name}"))
+        first_run = None
+        if test:
+            config = _with(config, test=test)
+        elif not (config.evolve.test or commands(config.evolve.setup)):
+            store = self.diff.store
+            prover = Prover(config=config, store=store, base=self.diff.base, sandbox=self.sandbox, emit=self.emit)
+            trial = detection.detect(prover, self.diff.tree)
+            plan = trial.plan
+            config = _with(config, setup=plan.setup, test=plan.test, env={**plan.env, **config.evolve.env})
+            if not config.evolve.env.items() - plan.env.items():
+                first_run = trial.report
+        with self._workspaces(config) as workspaces:
+            return report.of(self.base, self._judge(workspaces, first_run), workspaces.test_command)
+
+    def _workspaces(self, config: Config) -> Workspaces:
+        return Workspaces(
+            config=config,
+            store=self.diff.store,
+            base=self.diff.base,
+            sandbox=self.sandbox,
+            budget=Budget(),
+            emit=self.emit,
+        )
+
+    def _judge(self, workspaces: Workspaces, first_run: TestRun | None = None) -> Judgement:
+        diff = replace(self.diff, settings=workspaces.config.evolve)
+        if first_run or not (kept := kept_baselines.recall(workspaces)):
+            return stages.examine(diff, _measure(workspaces, first_run), workspaces)
+        judgement = stages.examine(diff, kept, workspaces)
+        if not _is_in_doubt(judgement, workspaces):
+            return judgement
+        fresh = _measure(workspaces)
+        if _outcomes(fresh) == _outcomes(kept):
+            return judgement
+        return stages.examine(diff, fresh, workspaces)
+
+
+def _with(config: Config, **changed: object) -> Config:
+    return replace(config, evolve=msgspec.structs.replace(config.evolve, **changed))
+
+
+def _measure(workspaces: Workspaces, first_run: TestRun | None = None) -> Baseline:
+    baseline = measure(workspaces, first_run=first_run)
+    kept_baselines.keep(workspaces, baseline)
+    return baseline
+
+
+def _is_in_doubt(judgement: Judgement, workspaces: Workspaces) -> bool:
+    """Whether a kept baseline that is out of date could have blamed the change, or excused it."""
+    baseline = judgement.baseline
+    after = judgement.after
+    if judgement.verdict == "rejected":
+        return True
+    if any(workspaces.run(workspaces.base, command).ok for command in baseline.failing_checks):
+        return True
+    if not after:
+        return False
+    if losses.lost(baseline.report, after):
+        return True
+    excused = after.having("failed")
+    return bool(excused) and not set(excused) <= set(
+        workspaces.test("baseline, again", workspaces.base, excused).having("failed")
+    )
+
+
+def _outcomes(baseline: Baseline) -> object:
+    states = {test: result.state for test, result in baseline.report.results.items()}
+    return states, baseline.flaky, set(baseline.failing_checks), baseline.report.process.ok

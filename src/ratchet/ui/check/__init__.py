@@ -1,0 +1,1 @@
+"""The report of `ratchet check`, for a person and for GitHub Actions."""
