@@ -31,6 +31,9 @@ class Judgement:
     def adding(self, findings: Iterable[Finding]) -> "Judgement":
         return replace(self, findings=[*self.findings, *findings])
 
+    def with_evidence(self, evidence: Evidence | None) -> "Judgement":
+        return replace(self, evidence=None if evidence == Evidence() else evidence)
+
     def is_of(self, snapshot: Snapshot, claim: Claim) -> bool:
         return self.diff.snapshot == snapshot and self.claim == claim
 

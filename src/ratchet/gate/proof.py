@@ -1,7 +1,7 @@
 """Rejects a fix or feature that has no test which fails before it and passes after."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ratchet.gate import mixtures
 from ratchet.gate.baseline import Baseline
@@ -20,6 +20,7 @@ LABEL = "the new tests on the old code"
 class Proof:
     test: str
     weak: bool  # before the change it did not get as far as an assertion, or only an exit code says that it failed
+    tests: Collection[TestId] = ()  # all those of the change that failed before it; none if the base's own are mended
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +35,8 @@ class Search:
     def find(self, claim: Claim) -> Proof | None:
         passing = [test for test in self.after.having("passed") if test not in self.flaky]
         passing.sort(key=lambda test: test in self.baseline.report.results)  # a new test makes the clearest proof
-        mended = _best(passing, self.baseline.report)
+        if mended := self._best(passing, self.baseline.report):
+            mended = replace(mended, tests=())
         if mended and claim.failing_tests:
             return mended
         shown = self._on_old_code(passing, with_data=False) or self._on_old_code(passing, with_data=True)
@@ -46,17 +48,28 @@ class Search:
         """The inline tests of a new file have no old code to run on."""
         added = {change.path for change in self.diff.changes if not change.old.exists}
         modules = {path for path in added if self.roles[path] is Role.SOURCE_WITH_TESTS}
-        for test in passing:
-            if modules and test not in self.baseline.report.results and (test.file in modules or not test.file):
-                return Proof(str(test), weak=True)
-        return None
+        inline = [test for test in self._new(passing) if test.file in modules or not test.file]
+        return Proof(str(inline[0]), weak=True, tests=inline) if modules and inline else None
+
+    def _new(self, tests: Sequence[TestId]) -> list[TestId]:
+        return [test for test in tests if test not in self.baseline.report.results]
+
+    def _best(self, passing: Sequence[TestId], before: Report) -> Proof | None:
+        failed = set(before.having("failed"))
+        ran = [test for test in passing if test in failed]
+        unloaded = [test for test in passing if before.load_failure(test)]
+        tests = ran + (self._new(unloaded) or unloaded)
+        for test in ran:
+            if not before.results[test].only_missing:
+                return Proof(str(test), weak=before.coarse, tests=tests)
+        return Proof(str(tests[0]), weak=True, tests=tests) if tests else None
 
     def _on_old_code(self, passing: Sequence[TestId], with_data: bool) -> Proof | None:
         """`with_data` is for new cases that stand in a data file."""
         tree = mixtures.new_tests_on_old_code(self.diff, self.roles, with_data)
         if tree in (self.diff.tree, self.diff.store.tree_of(self.diff.base)) or not passing:
             return None
-        new = [test for test in passing if test not in self.baseline.report.results]
+        new = self._new(passing)
         if with_data and (not new or tree == mixtures.new_tests_on_old_code(self.diff, self.roles)):
             return None
         try:
@@ -64,9 +77,9 @@ class Search:
         except SetupFailed:
             before = None
         if before and not before.trouble and before.coarse == self.after.coarse:
-            return _best(passing, before)
+            return self._best(passing, before)
         candidates = new or [test for test in passing if test.file in self.roles] or passing
-        return Proof(str(candidates[0]), weak=True)
+        return Proof(str(candidates[0]), weak=True, tests=candidates)
 
     def _affected(self, passing: Sequence[TestId], new: Sequence[TestId]) -> list[TestId]:
         """Empty, which stands for all, if a helper or data changed."""
@@ -90,20 +103,30 @@ def check(claim: Claim, proof: Proof | None) -> list[Finding]:
     return [Finding("rejected", problem, mend)]
 
 
-def check_task(claim: Claim, after: Report) -> list[Finding]:
-    failed = set(after.having("failed"))
-    if not claim.failing_tests or not all(test in failed for test in claim.failing_tests):
+def of_hollow(claim: Claim, proof: Proof) -> list[Finding]:
+    if claim.untestable:
+        return check(claim, None)
+    problem = f"The proof, {proof.test}, does not depend on what the change does: it passes with any part of it wrong."
+    mend = "Make it run the changed code and check the result. That a name or a text exists is no proof."
+    return [Finding("rejected", problem, mend)]
+
+
+def check_closing(claim: Claim, after: Report, base: Report) -> list[Finding]:
+    """Without a change of the code, a test that is skipped or expected to fail closes no task."""
+    new = [test for test in after.results if test not in base.results]
+    skipped = [test for test in new if after.results[test].state == "skipped"]
+    is_idle = skipped == new or any(after.results[test].is_expected_failure for test in skipped)
+    if claim.resolution != "fixed" or not skipped or not is_idle:
         return []
-    problem = f"With the change, the tests that were the task still fail: {named(claim.failing_tests)}."
+    if claim.untestable:
+        return check(claim, None)
+    problem = f"New tests are skipped or expected to fail, so the task is not done: {named(skipped)}."
+    return [Finding("rejected", problem, "Make them pass, or finish with resolution `partial`.")]
+
+
+def check_task(claim: Claim, after: Report) -> list[Finding]:
+    unproven = {*after.having("failed"), *after.having("skipped")}
+    if not claim.failing_tests or not all(test in unproven for test in claim.failing_tests):
+        return []
+    problem = f"With the change, the tests that were the task still fail, or are skipped: {named(claim.failing_tests)}."
     return [Finding("rejected", problem, f"Make at least one of them pass.\n\n{after.explain(claim.failing_tests)}")]
-
-
-def _best(passing: Sequence[TestId], before: Report) -> Proof | None:
-    failed = set(before.having("failed"))
-    for test in passing:
-        if test in failed and not before.results[test].only_missing:
-            return Proof(str(test), weak=before.coarse)
-    for test in passing:
-        if test in failed or before.load_failure(test):
-            return Proof(str(test), weak=True)
-    return None

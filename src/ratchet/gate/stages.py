@@ -16,7 +16,9 @@ from ratchet.gate import (
     project_checks,
     proof,
     protected,
+    refactoring,
     regressions,
+    removal,
     roles,
     settings,
     syntax,
@@ -24,6 +26,7 @@ from ratchet.gate import (
 from ratchet.gate.baseline import Baseline
 from ratchet.gate.claim import Claim
 from ratchet.gate.diff import Diff
+from ratchet.gate.evidence.gathering import Gathering
 from ratchet.gate.findings import Finding, verdict_of
 from ratchet.gate.judgement import Judgement
 from ratchet.gate.proof import Proof
@@ -46,14 +49,16 @@ def judge(diff: Diff, claim: Claim, baseline: Baseline, workspaces: Workspaces, 
     findings = protected.check(diff) + _unfit(diff) + kind.check(diff, claim)
     stages = _Stages(workspaces, model)
     judgement = Judgement(diff=diff, claim=claim, baseline=baseline, findings=findings)
-    return _through([stages.checks, stages.tests, stages.old_tests, stages.proof, stages.metric], judgement)
+    return _through(
+        [stages.checks, stages.tests, stages.old_tests, stages.proof, stages.evidence, stages.metric], judgement
+    )
 
 
 def examine(diff: Diff, baseline: Baseline, workspaces: Workspaces) -> Judgement:
     """A person's change, of which nothing is claimed, and which may touch protected paths."""
     stages = _Stages(workspaces, model=None)
     judgement = Judgement(diff=diff, claim=Claim(kind=None), baseline=baseline, findings=_unfit(diff))
-    return _through([stages.checks, stages.tests, stages.old_tests], judgement)
+    return _through([stages.checks, stages.tests, stages.old_tests, stages.evidence], judgement)
 
 
 def _unfit(diff: Diff) -> list[Finding]:
@@ -95,6 +100,8 @@ class _Stages:
         judgement = replace(judgement, after=after, roles=assigned)
         judgement = judgement.adding(kind.check_content(diff, judgement.claim, assigned))
         judgement = judgement.adding(settings.check(diff, assigned))
+        if judgement.claim.kind == "removal":
+            judgement = judgement.adding(removal.check(diff, assigned))
         if judgement.verdict == "rejected":
             return judgement
         if packages := regressions.awaits_packages(after, baseline.report, assigned):
@@ -116,6 +123,8 @@ class _Stages:
 
     def proof(self, judgement: Judgement) -> Judgement:
         claim = judgement.claim
+        if claim.kind in ("docs", "test"):
+            return judgement.adding(proof.check_closing(claim, judgement.tested, judgement.baseline.report))
         if claim.kind not in ("fix", "feature") or judgement.proof:
             return judgement
         search = proof.Search(
@@ -128,6 +137,31 @@ class _Stages:
         )
         found = search.find(claim)
         return replace(judgement, proof=found).adding(proof.check(claim, found))
+
+    def evidence(self, judgement: Judgement) -> Judgement:
+        claim = judgement.claim
+        if claim.kind == "removal" or (claim.kind in ("fix", "feature") and not judgement.proof):
+            return judgement
+        passed = judgement.tested.having("passed")
+        flaky = {*judgement.baseline.flaky, *judgement.flaky}
+        gathering = Gathering(
+            label="evidence",
+            diff=judgement.diff,
+            roles=judgement.roles,
+            whole=judgement.tested,
+            tests=[test for test in passed if test not in flaky],
+            new={test for test in passed if test not in judgement.baseline.report.results},
+            may_undo=claim.kind not in ("refactor", "optimize"),
+            workspaces=self.workspaces,
+        )
+        if claim.kind == "refactor":
+            checked = refactoring.check(gathering, judgement.baseline.report)
+            return judgement.with_evidence(checked.evidence).adding(checked.findings)
+        found = judgement.proof
+        gathered = gathering.gather(proving=found.tests if found else ())
+        if found and gathered.is_hollow:
+            return replace(judgement, proof=None).adding(proof.of_hollow(claim, found))
+        return judgement.with_evidence(gathered.pinning.evidence)
 
     def metric(self, judgement: Judgement) -> Judgement:
         diff = judgement.diff

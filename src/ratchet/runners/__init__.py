@@ -2,8 +2,25 @@
 
 from ratchet.runners.command import readable, run
 from ratchet.runners.exit_code import start_failure
-from ratchet.runners.reach import can_test
+from ratchet.runners.reach import can_test, compiles
 from ratchet.runners.request import Request
-from ratchet.runners.results import Report, Result, State, TestId
+from ratchet.runners.results import ANY_TEST, Coverage, Report, Result, State, TestId
+from ratchet.runners.standby import Limit, Standby, can_stand_by
 
-__all__ = ["Report", "Request", "Result", "State", "TestId", "can_test", "readable", "run", "start_failure"]
+__all__ = [
+    "ANY_TEST",
+    "Coverage",
+    "Limit",
+    "Report",
+    "Request",
+    "Result",
+    "Standby",
+    "State",
+    "TestId",
+    "can_stand_by",
+    "can_test",
+    "compiles",
+    "readable",
+    "run",
+    "start_failure",
+]

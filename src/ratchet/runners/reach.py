@@ -1,8 +1,13 @@
-"""Which source files a runner could find tests in."""
+"""What can be said of a runner from its name."""
 
 from ratchet.runners.results import Report
 
 _SUFFIXES = {"pytest": ".py", "unittest": ".py", "go test": ".go", "cargo test": ".rs"}
+
+
+def compiles(report: Report) -> bool:
+    """Whether the runner builds what it tests."""
+    return bool(report.runners) and set(report.runners) <= {"go test", "cargo test"}
 
 
 def can_test(report: Report, path: str) -> bool:

@@ -25,6 +25,17 @@ class TestId:
     case: str = ""  # a parameter id, or an ordinal such as "#2" for a repeated name
     unit: str = ""  # a Go package, Cargo target or JUnit suite
 
+    @property
+    def is_unit(self) -> bool:
+        """A whole package or target, which is reported only if it cannot be built or run."""
+        return bool(self.unit) and not self.names
+
+    def covers(self, test: "TestId") -> bool:
+        """As `Coverage` means an id."""
+        if self.names:
+            return self == test
+        return self.file in ("", test.file) and self.unit in ("", test.unit)
+
     def __str__(self) -> str:
         text = "::".join(filter(None, (self.file or self.unit, *self.names))) or "the test suite"
         if self.case:
@@ -48,6 +59,10 @@ class Result:
     only_missing: bool = False  # it failed only because a name could not be imported or compiled
     missing_module: str = ""  # the top-level module or package that could not be found
 
+    @property
+    def is_expected_failure(self) -> bool:
+        return self.state == "skipped" and self.detail.startswith("expected to fail")
+
 
 @dataclass(frozen=True)
 class Report:
@@ -58,6 +73,7 @@ class Report:
     interruption: str | None = None  # why a runner did not start or finish
     # Load failures that stop more than their own file or unit, each with the folder that it stops ("" for all).
     blocked_folders: Mapping[TestId, str] = field(default_factory=dict)
+    seconds: float = 0
     coverage: Coverage = field(default_factory=dict)
 
     def having(self, state: State) -> list[TestId]:

@@ -48,6 +48,10 @@ class Copy:
     written: Path  # where files that commands create in the project can be read
     show: Callable[[], None]  # puts it back at the project's path, after another copy was there
 
+    @property
+    def reports(self) -> Path:
+        return self.temporary.with_name("reports")
+
 
 @dataclass(kw_only=True)
 class Workspaces:
@@ -102,10 +106,14 @@ class Workspaces:
         """Just the files of `tree`, with nothing built."""
         return self._furnished("judge", tree, Furniture())
 
+    def unbuilt_copy(self, tree: str, name: str = "judge") -> Copy:
+        """A clean copy of `tree`, with what `setup` made from the base."""
+        return self._furnished(name, tree, self._furniture())
+
     def copy(self, tree: str, name: str = "judge") -> Copy:
         """A clean copy of `tree`, built from that tree. It replaces the last one of this name."""
         if not self.needs_rebuilding(tree):
-            return self._furnished(name, tree, self._furniture())
+            return self.unbuilt_copy(tree, name)
         self.emit(Phase("setup", "again, without network"))
         for furniture in self._starting_points():
             copy = self._furnished(name, tree, furniture)
@@ -114,7 +122,7 @@ class Workspaces:
             if self._rebuild(self._furnished(name, self.base, furniture)).ok:
                 raise SetupFailed(done, by_the_change=True)
         if self.environment.derives_nothing:
-            return self._furnished(name, tree, self._furniture())
+            return self.unbuilt_copy(tree, name)
         raise SetupFailed(done, by_the_change=False)
 
     def needs_rebuilding(self, tree: str) -> bool:
@@ -131,19 +139,24 @@ class Workspaces:
         return self._in_time(copy.shell, command, self.config.evolve.test_timeout, env)
 
     def test(self, label: str, tree: str, only: Collection[runners.TestId] = ()) -> runners.Report:
-        copy = self.copy(tree)
+        report = self.test_in(self.copy(tree), runners.Request(only=list(only)), self.config.evolve.test_timeout)
+        self.emit(TestsRan(label, report.trouble or str(report.counts), report.seconds))
+        return report
+
+    def test_in(self, copy: Copy, request: runners.Request, seconds: float) -> runners.Report:
+        """A copy serves for one run."""
+        copy.show()
         began = time.monotonic()
         report = runners.run(
             self.test_command,
-            partial(self.execute, copy),
+            lambda line, env: self._in_time(copy.shell, line, seconds, env),
             env=copy.shell.env,
             root=self.root,
             written=copy.written,
-            scratch=copy.temporary.with_name("reports"),
-            request=runners.Request(only=list(only)),
+            scratch=copy.reports,
+            request=request,
         )
-        self.emit(TestsRan(label, report.trouble or str(report.counts), time.monotonic() - began))
-        return report
+        return replace(report, seconds=time.monotonic() - began)
 
     def hides(self, path: Path) -> bool:
         """Whether this exists on the machine, but not for a command."""

@@ -56,14 +56,32 @@ class NotifyingLoader:
         self.callback(module)
 
 
+def probe_from(folder, name):
+    load(folder, "log").SCRATCH = os.path.dirname(folder)
+    return load(folder, name)
+
+
+def is_standby(folder):
+    return hasattr(sys, "addaudithook") and os.path.exists(os.path.join(folder, "..", "standby.json"))
+
+
+def follow(folder):
+    """In a process that a test started."""
+    if is_standby(folder):
+        probe_from(folder, "follow").start_in_subprocess()
+
+
 def start(folder, in_worker=False):
     watcher = ImportWatcher()
     sys.meta_path.insert(0, watcher)
 
     def probe(name):
-        load(folder, "log").SCRATCH = os.path.dirname(folder)
-        return load(folder, name)
+        return probe_from(folder, name)
 
+    if is_standby(folder):
+        probe("follow")
+        probe("swap")
+        probe("standby").begin()
     watcher.after("_pytest.config", lambda module: probe("pytest_probe").attach(module, in_worker))
     watcher.after("unittest", lambda module: probe("unittest_probe").attach(module))
     watcher.after("django.core.management", lambda module: probe("unittest_probe").attach_django_command())

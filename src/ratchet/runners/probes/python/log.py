@@ -6,10 +6,11 @@ import os
 import re
 import time
 import traceback
-from json import dumps
+from json import dumps, load
 from types import SimpleNamespace
 
 SCRATCH = ""  # set by the loader
+standby = None  # that module, if this run is to stand by
 MAX_TEXT = 20000
 MACHINERY = re.compile(r"^<|/(_pytest|pluggy|importlib|unittest)/")
 # A frozen clock or a fake file system replaces these, also where a module has imported them by name.
@@ -21,6 +22,20 @@ real = SimpleNamespace(
 def unclaimed():
     """False inside a run, in this process or in any that it started."""
     return not Log.current and os.environ.get("RATCHET_PROBE") == SCRATCH
+
+
+def read(name):
+    with open(os.path.join(SCRATCH, name), encoding="utf-8") as file:
+        return load(file)
+
+
+def append(path, line):
+    """Opened each time, because tests may close every descriptor or count them."""
+    descriptor = real.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        real.write(descriptor, line.encode("utf-8", "replace") + b"\n")
+    finally:
+        real.close(descriptor)
 
 
 def failure(error):
@@ -55,12 +70,7 @@ class Log:
         if real.getpid() != self.process:  # a fork
             return
         line = dumps(dict(type=kind, **{name: _bounded(value) for name, value in fields.items()}), ensure_ascii=False)
-        # Opened each time, because tests may close every descriptor or count them.
-        descriptor = real.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-        try:
-            real.write(descriptor, line.encode("utf-8", "replace") + b"\n")
-        finally:
-            real.close(descriptor)
+        append(self.path, line)
 
     def close(self, finished=True, **fields):
         if finished:

@@ -1,9 +1,9 @@
 """pytest 6 and newer, with or without xdist."""
 
 # mypy: ignore-errors
-import json
 import os
 import re
+from contextlib import ExitStack, suppress
 
 import _ratchet_log as log
 from pluggy import HookimplMarker
@@ -18,6 +18,8 @@ OPTIONS = {
     "update_snapshots": False,
     "snapshot_update": False,
 }
+IN_ONE_PROCESS = {"numprocesses": 0, "dist": "no", "tx": []}
+WORTH_WORKERS = 100  # tests
 USAGE_ERROR = 4
 
 
@@ -32,15 +34,36 @@ def attach(config_module, in_worker):
             config.pluginmanager.register(Describer(), "ratchet-describer")
         elif log.unclaimed():
             config.pluginmanager.register(Describer(), "ratchet-describer")
-            config.pluginmanager.register(Recorder(), "ratchet-recorder")
+            config.pluginmanager.register(Waiter() if log.standby else Recorder(), "ratchet-recorder")
         return config
 
     config_module.get_config = get_config
 
 
-def wanted_files():
-    with open(os.path.join(log.SCRATCH, "request.json"), encoding="utf-8") as file:
-        return set(json.load(file)["files"])
+def options_for(request):
+    options = dict(OPTIONS)
+    if request["until_failure"]:
+        options["maxfail"] = 1
+    if log.standby or 0 < len(request["tests"]) < WORTH_WORKERS:
+        options.update(IN_ONE_PROCESS)
+    if log.standby:
+        options["tbstyle"] = "native"  # pytest's own kind is slow to make, and nobody reads it
+    return options
+
+
+def chosen(items, request):
+    files = set(request["files"])
+    if files:
+        items = [item for item in items if path_of(item) in files]
+    if not request["tests"]:
+        return items
+    by_name = {}
+    for item in items:
+        by_name.setdefault((path_of(item), *describe(item)["names"]), []).append(item)
+    names = dict.fromkeys(map(tuple, request["tests"]))
+    if any(name not in by_name for name in names):  # it varies from run to run, or is another runner's
+        return items
+    return [item for name in names for item in by_name.get(name, ())]
 
 
 def path_of(node):
@@ -72,19 +95,18 @@ class Describer:
     """Runs where the tests do. What it adds to a report travels with it from an xdist worker."""
 
     def __init__(self):
-        self.wanted = wanted_files()
+        self.request = log.read("request.json")
 
     @hook(hookwrapper=True)
     def pytest_cmdline_main(self, config):
-        for name, value in OPTIONS.items():
+        for name, value in options_for(self.request).items():
             if hasattr(config.option, name):
                 setattr(config.option, name, value)
         yield
 
     @hook(trylast=True)
     def pytest_collection_modifyitems(self, items):
-        if self.wanted:
-            items[:] = [item for item in items if path_of(item) in self.wanted]
+        items[:] = chosen(items, self.request)
 
     @hook(hookwrapper=True)
     def pytest_make_collect_report(self, collector):
@@ -117,7 +139,7 @@ class Recorder:
         self.failed = False
         self.interrupted = False
         self.ending = {"idle": True}
-        self.narrowed = bool(wanted_files())
+        self.narrowed = bool(log.read("request.json")["files"])
 
     @hook(hookwrapper=True)
     def pytest_cmdline_parse(self):
@@ -204,6 +226,38 @@ class Recorder:
         if names:
             facts.update(split_case([*names[:-1], names[-1] + bracket + case]))
         return facts
+
+
+class Waiter(Recorder):
+    """Stands by, in place of running the tests."""
+
+    run = None
+
+    @hook(tryfirst=True)
+    def pytest_runtestloop(self, session):
+        self.session = session
+        log.standby.serve(session.items, [describe(item) for item in session.items], self.run_tests)
+
+    def run_tests(self, items, run):
+        self.run = run
+        for item, following in zip(items, [*items[1:], None]):
+            run.begins(item)
+            self.session.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+            if run.must_stop:
+                break
+        with suppress(Exception):  # what a failure left set up
+            self.session._setupstate.teardown_exact(None)
+
+    @hook(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef):
+        with ExitStack() as stack:
+            if fixturedef.scope != "function":
+                stack.enter_context(log.standby.shared_work())
+            yield
+
+    def record(self, test):
+        if self.run:
+            self.run.ends(test["state"], test["seconds"])
 
 
 def verdict(report):

@@ -8,11 +8,12 @@ import sys
 def _start():  # pragma: no cover
     here = os.path.dirname(os.path.abspath(__file__))
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
-    if sys.version_info[0] > 2 and os.environ.get("RATCHET_PROBE") == os.path.dirname(here):
+    is_runner = os.environ.get("RATCHET_PROBE") == os.path.dirname(here)
+    if sys.version_info[0] > 2 and (is_runner or "RATCHET_FOLLOW" in os.environ):
         with open(os.path.join(here, "loader.py"), "rb") as file:
             loader = {"__name__": "ratchet_probe"}
             exec(compile(file.read(), "<ratchet loader>", "exec"), loader)
-        loader["start"](here)
+        loader["start" if is_runner else "follow"](here)
 
     own = sys.modules.pop("sitecustomize")
     try:

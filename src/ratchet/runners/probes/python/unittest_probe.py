@@ -2,6 +2,7 @@
 
 # mypy: ignore-errors
 import atexit
+import copy
 import functools
 import importlib.util
 import os
@@ -51,6 +52,8 @@ def attach(unittest):
     def run(suite, result, *args, **kwargs):
         watch = Watch.begin(result)
         try:
+            if Watch.current and Watch.current.meets_whole_suite(result):
+                suite = narrowed(suite, result, run_suite)
             return run_suite(suite, result, *args, **kwargs)
         finally:
             if watch:
@@ -74,6 +77,63 @@ def attach(unittest):
     unittest.TestLoader.loadTestsFromName = loadTestsFromName
 
 
+def leaves(suite):
+    for test in suite._tests:
+        if hasattr(test, "_tests"):
+            yield from leaves(test)
+        else:
+            yield test
+
+
+def pruned(suite, is_wanted):
+    """Suites stay as they are nested, since one may set something up for its tests."""
+    smaller = copy.copy(suite)
+    smaller._tests = []
+    for test in suite._tests:
+        if hasattr(test, "_tests"):
+            smaller._tests.append(pruned(test, is_wanted))
+        elif is_wanted(test):
+            smaller._tests.append(test)
+    return smaller
+
+
+def narrowed(suite, result, run_suite):
+    if log.standby:
+        stand_by(suite, result, run_suite)
+    request = log.read("request.json")
+    files = set(request["files"])
+    names = set(map(tuple, request["tests"]))
+
+    def is_wanted(test):
+        facts = Watch.current.describe(test)
+        if names:
+            return (facts["file"], *facts.get("names", ())) in names
+        return facts["file"] in files
+
+    def is_kept(test):
+        stands_for_load_failure = "names" not in Watch.current.describe(test)
+        return stands_for_load_failure or is_wanted(test)
+
+    if files and any(map(is_wanted, leaves(suite))):  # a run of no tests fails, and would stop the rest of the command
+        return pruned(suite, is_kept)
+    return suite
+
+
+def stand_by(suite, result, run_suite):
+    watch = Watch.current
+
+    def run_tests(tests, run):
+        watch.run = run
+        wanted = set(map(id, tests))
+        result._previousTestClass = None
+        run_suite(pruned(suite, lambda test: id(test) in wanted), result)
+
+    if "django.db" in sys.modules:  # forks cannot share a connection
+        sys.modules["django.db"].connections.close_all()
+    tests = list(leaves(suite))
+    log.standby.serve(tests, [watch.describe(test) for test in tests], run_tests)
+
+
 def attach_django_command():
     if sys.argv[1:2] == ["test"]:
         atexit.register(at_exit)
@@ -85,7 +145,7 @@ def attach_django(module):
         if log.unclaimed():
             runner.failfast = False
             # Without tblib, the first failure in a worker ends the whole run.
-            if runner.parallel > 1 and not importlib.util.find_spec("tblib"):
+            if runner.parallel > 1 and (log.standby or not importlib.util.find_spec("tblib")):
                 runner.parallel = 1
 
 
@@ -130,10 +190,18 @@ class Watch:
         self.folder = os.getcwd()
         self.running = {}
         self.open_ended = False  # nothing announced the run, so nothing may announce its end
-        result.failfast = False
+        self.has_met_suite = False
+        self.run = None  # a standby's
+        result.failfast = log.read("request.json")["until_failure"]
         for name in self.HEARD.split():
             before(result, name)(getattr(self, name))
         before(result, "done")(self.stopTestRun)
+
+    def meets_whole_suite(self, result):
+        """True for the first suite that reports to this result, and not for those inside it."""
+        is_first = result is self.result and not self.has_met_suite and not self.open_ended
+        self.has_met_suite = self.has_met_suite or is_first
+        return is_first
 
     def close(self, finished):
         if Watch.current is self:
@@ -144,6 +212,8 @@ class Watch:
         self.close(finished=sys.exc_info()[0] is None)
 
     def startTest(self, test):
+        if self.run:
+            self.run.begins(test)
         self.running[id(unwrapped(test))] = {"state": "passed", "seconds": log.real.clock()}
 
     def stopTest(self, test):
@@ -180,13 +250,19 @@ class Watch:
             known.update(outcome)
 
     def record(self, test, outcome):
-        if Watch.current is self:
-            fields = dict(outcome, **identify(unwrapped(test)))
-            if fields["file"]:
-                fields["file"] = os.path.join(self.folder, fields["file"])
-            if not fields.get("names") and fields["file"].endswith("__init__.py"):
-                fields["blocks"] = os.path.dirname(fields["file"])
-            self.log.write("test", **fields)
+        if self.run:
+            self.run.ends(outcome["state"], outcome.get("seconds", 0))
+            self.result.shouldStop = self.run.must_stop
+        elif Watch.current is self:
+            self.log.write("test", **dict(outcome, **self.describe(test)))
+
+    def describe(self, test):
+        facts = identify(unwrapped(test))
+        if facts["file"]:
+            facts["file"] = os.path.join(self.folder, facts["file"])
+        if not facts.get("names") and facts["file"].endswith("__init__.py"):
+            facts["blocks"] = os.path.dirname(facts["file"])
+        return facts
 
 
 def unwrapped(test):

@@ -1,0 +1,90 @@
+"""The evidence stage on one diff: which tests count, in which order, and for how long."""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from ratchet.core.events import Phase, TestsRan
+from ratchet.gate.diff import Diff
+from ratchet.gate.evidence import dependence, hunks, pinning, plan
+from ratchet.gate.evidence.pinning import Pinning
+from ratchet.gate.evidence.search import Search
+from ratchet.gate.roles import Role, Roles
+from ratchet.notebook.records import Evidence
+from ratchet.runners import Report, TestId
+from ratchet.workspace.trials import Trials
+from ratchet.workspace.workspaces import Workspaces
+
+PROGRAM = (Role.SOURCE, Role.SOURCE_WITH_TESTS, Role.DATA)
+USUAL_SECONDS = 120
+SUITE_RUNS = 3  # a slow suite gets this many times its own duration
+
+
+@dataclass(frozen=True)
+class Gathered:
+    pinning: Pinning
+    is_hollow: bool = False  # the proof does not depend on what the change does
+
+
+NOTHING = Gathered(Pinning(Evidence(), unclear=[]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gathering:
+    label: str
+    diff: Diff
+    roles: Roles
+    whole: Report  # of all the tests on the diff's tree
+    tests: Sequence[TestId]  # those whose failure counts
+    new: Collection[TestId]
+    may_undo: bool
+    workspaces: Workspaces
+
+    @cached_property
+    def files(self) -> list[hunks.ChangedFile]:
+        return list(hunks.changed_files(self.diff, {path for path, role in self.roles.items() if role in PROGRAM}))
+
+    def gather(self, proving: Collection[TestId] = (), except_lines: Collection[str] = ()) -> Gathered:
+        """`except_lines` holds the texts of lines that need no evidence."""
+        planned = plan.of(self.files, self.may_undo)
+        lines = [line for line in planned.lines if line.source not in except_lines]
+        if not lines and not (proving and planned.undoings):
+            return NOTHING
+        self.workspaces.emit(Phase("evidence"))
+        began = time.monotonic()
+        with Trials(
+            workspaces=self.workspaces,
+            tree=self.diff.tree,
+            whole=self.whole,
+            follow=planned.follow,
+            deadline=began + self._seconds(),
+        ) as trials:
+            search = Search(trials, *self._by_likelihood(proving))
+            if proving and dependence.is_hollow(proving, planned, search):
+                return Gathered(NOTHING.pinning, is_hollow=True)
+            pinned = pinning.pin(lines, search)
+        self.workspaces.emit(TestsRan(self.label, str(pinned.evidence), time.monotonic() - began))
+        return Gathered(pinned)
+
+    def _seconds(self) -> float:
+        """Half of what the cycle has left stays for the review and the landing."""
+        seconds = self.diff.settings.evidence_seconds or max(USUAL_SECONDS, SUITE_RUNS * self.whole.seconds)
+        return min(seconds, self.workspaces.budget.seconds_left / 2)
+
+    def _by_likelihood(self, proving: Collection[TestId]) -> tuple[list[TestId], list[TestId]]:
+        """Those that the change brings or touches, or whose file is named for a changed one; and the others."""
+        subjects = {_subject(file.path) for file in self.files}
+        first = {*proving, *self.new}
+        near = {file for file in {test.file for test in self.tests} if file in self.roles or _subject(file) in subjects}
+        likeliest = [test for test in self.tests if test in first]
+        likeliest += [test for test in self.tests if test.file in near and test not in first]
+        chosen = set(likeliest)
+        return likeliest, [test for test in self.tests if test not in chosen]
+
+
+def _subject(path: str) -> str:
+    """`stats` for stats.py, test_stats.py, stats_test.go and stats.spec.ts."""
+    name = PurePosixPath(path).name.partition(".")[0].lower()
+    return name.removeprefix("test_").removesuffix("_test").strip("_")

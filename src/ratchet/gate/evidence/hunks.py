@@ -1,0 +1,129 @@
+"""The changed files as runs of changed lines."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from ratchet import languages
+from ratchet.gate.diff import Diff
+from ratchet.languages import spoiling
+from ratchet.safety.store import Blob, Change
+
+_HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.M)
+# In a language without a parser: a blank line, a lone bracket, or a comment.
+_IDLE_LINE = re.compile(r"[\s{}()\[\];,]*$|\s*(#(\s|#|$)|//|/\*|\*(\s|/|$)|--\s|<!--)").match
+
+
+@dataclass(frozen=True)
+class Text:
+    path: str
+    whole: str  # it encodes to the file's very bytes
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """As git counts them, each with its end."""
+        return re.findall(r"[^\n]*\n|[^\n]+", self.whole)
+
+    @cached_property
+    def acting(self) -> set[int]:
+        """The numbers of the lines that a test could be expected to depend on."""
+        if languages.knows(self.path):
+            return spoiling.acting_lines(self.path, self.whole)
+        return {number for number, line in enumerate(self.lines, 1) if not _IDLE_LINE(line)}
+
+    def at(self, numbers: range) -> list[str]:
+        return self.lines[numbers.start - 1 : numbers.stop - 1]
+
+    def replacing(self, numbers: range, lines: list[str]) -> str:
+        return "".join([*self.lines[: numbers.start - 1], *lines, *self.lines[numbers.stop - 1 :]])
+
+
+@dataclass(frozen=True)
+class Hunk:
+    old: Text
+    new: Text
+    removed: range  # line numbers in `old`
+    added: range  # in `new`; if it is empty, it starts at the line that follows what was removed
+
+    @property
+    def removed_acting(self) -> list[int]:
+        return [number for number in self.removed if number in self.old.acting]
+
+    @property
+    def added_acting(self) -> list[int]:
+        return [number for number in self.added if number in self.new.acting]
+
+    @property
+    def undone(self) -> str:
+        code = self.new.replacing(self.added, self.old.at(self.removed))
+        return languages.graft(self.new.path, code=code, tests=self.new.whole)
+
+    @cached_property
+    def is_inert(self) -> bool:
+        """Only layout, comments, annotations or messages differ."""
+        if not self.added_acting and not self.removed_acting:
+            return True
+        is_edit = bool(self.added and self.removed)
+        return is_edit and spoiling.same_behaviour(self.new.path, self.undone, self.new.whole)
+
+    @cached_property
+    def keeps_definitions(self) -> bool:
+        path = self.new.path
+        return languages.defined_names(path, self.undone) == languages.defined_names(path, self.new.whole)
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    mode: str
+    old: Text
+    new: Text
+    hunks: list[Hunk]
+
+    @property
+    def path(self) -> str:
+        return self.new.path
+
+
+def changed_files(diff: Diff, paths: Collection[str]) -> Iterator[ChangedFile]:
+    """The text files among `paths` that the change adds or edits. One that was moved is compared with what it was."""
+    origins = _moves(diff)
+    for change in diff.changes:
+        if change.path in paths and is_text(diff, change.new):
+            before = origins.get(change.path, change).old
+            old = Text(change.path, _exact_text(diff, before))
+            new = Text(change.path, _exact_text(diff, change.new))
+            yield ChangedFile(change.new.mode, old, new, list(_hunks(diff, before, change.new, old, new)))
+
+
+def _moves(diff: Diff) -> dict[str, Change]:
+    """For the new path of each file that was moved, the removal of its old one."""
+    removed = {change.path: change for change in diff.changes if not change.new.exists}
+    if not removed:
+        return {}
+    fields = diff.store.git.names("diff-tree", "-r", "-M", "--name-status", "--diff-filter=R", diff.base, diff.tree)
+    return {new: removed[old] for old, new in zip(fields[1::3], fields[2::3], strict=True)}
+
+
+def is_text(diff: Diff, blob: Blob) -> bool:
+    return blob.mode.startswith("100") and "\0" not in diff.text(blob)
+
+
+def _exact_text(diff: Diff, blob: Blob) -> str:
+    return diff.store.read(blob.id).decode(errors="surrogateescape") if is_text(diff, blob) else ""
+
+
+def _hunks(diff: Diff, before: Blob, after: Blob, old: Text, new: Text) -> Iterator[Hunk]:
+    if not old.whole:
+        yield Hunk(old, new, removed=range(1, 1), added=range(1, len(new.lines) + 1))
+        return
+    patch = diff.store.git("diff", "--text", "--histogram", "-U0", before.id, after.id)
+    for old_start, old_count, new_start, new_count in _HEADER.findall(patch):
+        yield Hunk(old, new, removed=_numbers(old_start, old_count), added=_numbers(new_start, new_count))
+
+
+def _numbers(start: str, count: str) -> range:
+    """git gives an empty run as the line before it."""
+    if count == "0":
+        return range(int(start) + 1, int(start) + 1)
+    return range(int(start), int(start) + int(count or 1))

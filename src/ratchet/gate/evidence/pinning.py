@@ -1,0 +1,78 @@
+"""Goes through the changed lines, and says of each whether the tests pin it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ratchet.core.text import one_line
+from ratchet.gate.evidence.plan import Line, Spoiling
+from ratchet.gate.evidence.search import Outcome, Search
+from ratchet.notebook.records import Evidence, Unpinned
+from ratchet.workspace.trials import OutOfTime
+
+NEVER_RUN = "No test runs this line."
+
+
+@dataclass(frozen=True)
+class Pinning:
+    evidence: Evidence
+    unclear: Sequence[Line]  # nothing could be learnt of these, so the evidence does not count them
+
+
+@dataclass
+class _Progress:
+    line: Line
+    waiting: list[Spoiling]
+    is_inert: bool = False
+    is_noticed: bool = False
+    unnoticed: tuple[Spoiling, Outcome] | None = None
+
+    def advance(self, search: Search, is_due: Callable[[Spoiling], bool]) -> None:
+        if self.line.hunk.is_inert:
+            self.is_inert = True
+            return
+        for spoiling in list(self.waiting):
+            if self.unnoticed or not is_due(spoiling):
+                continue
+            if spoiling.is_worth_trying:
+                outcome = search.by_any_test(spoiling)
+                self.is_noticed = self.is_noticed or outcome.is_noticed
+                if outcome.is_unnoticed:
+                    self.unnoticed = (spoiling, outcome)
+            self.waiting.remove(spoiling)
+
+
+def pin(lines: Sequence[Line], search: Search) -> Pinning:
+    """The quick spoilings of all lines come before any slow one, always in the same order."""
+    progress = [_Progress(line, list(line.spoilings)) for line in lines]
+    with suppress(OutOfTime):
+        for is_due in (search.is_quick, lambda spoiling: True):
+            for one in progress:
+                search.trials.require_time()
+                one.advance(search, is_due)
+    return _summed([one for one in progress if not one.is_inert])
+
+
+def _summed(progress: Sequence[_Progress]) -> Pinning:
+    evidence = Evidence()
+    unclear = []
+    told: set[Spoiling] = set()  # that of a hunk is told once, at its first line
+    for one in progress:
+        if one.unnoticed:
+            spoiling, outcome = one.unnoticed
+            evidence.unpinned += 1
+            if spoiling not in told:
+                told.add(spoiling)
+                evidence.lines.append(_unpinned(one.line, spoiling, outcome))
+        elif one.waiting:
+            evidence.untried += 1
+        elif one.is_noticed:
+            evidence.pinned += 1
+        else:
+            unclear.append(one.line)
+    return Pinning(evidence, unclear)
+
+
+def _unpinned(line: Line, spoiling: Spoiling, outcome: Outcome) -> Unpinned:
+    sentence = NEVER_RUN if outcome is Outcome.NEVER_RUN else f"No test fails if {spoiling.what}."
+    return Unpinned(one_line(line.path, 500), line.number, one_line(line.source, 200), one_line(sentence, 300))

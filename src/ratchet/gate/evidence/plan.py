@@ -1,0 +1,122 @@
+"""The spoilings to try on each changed line."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ratchet import languages
+from ratchet.core.text import count
+from ratchet.gate.evidence.hunks import ChangedFile, Hunk
+from ratchet.languages import spoiling
+from ratchet.workspace.trials import Version
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Spoiling:
+    file: ChangedFile
+    what: str  # a clause that follows "if"
+    lines: Collection[int]  # it has no effect unless one of these runs; none if that is not known
+    covers: range  # the lines whose text it may alter
+    text: Callable[[], str]
+    undoes: Hunk | None = None
+
+    @property
+    def is_worth_trying(self) -> bool:
+        """That a name exists is no behaviour, and a definition that nothing uses has none."""
+        return not self.undoes or self.undoes.keeps_definitions
+
+    @property
+    def version(self) -> Version:
+        """What was there stays, as comments, so that a test which only searches the source notices nothing."""
+        path = self.file.path
+        text = self.text()
+        if original := spoiling.as_comments(path, [line.rstrip("\r\n") for line in self.file.new.at(self.covers)]):
+            text += f"\n{original}"
+        return Version(path=path, mode=self.file.mode, text=text, lines=self.lines)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Line:
+    hunk: Hunk
+    number: int
+    spoilings: Sequence[Spoiling]
+
+    @property
+    def path(self) -> str:
+        return self.hunk.new.path
+
+    @property
+    def source(self) -> str:
+        return "".join(self.hunk.new.at(range(self.number, self.number + 1))).strip()
+
+
+@dataclass(frozen=True)
+class Plan:
+    lines: list[Line]
+    undoings: list[Spoiling]  # of every hunk, even one that alters only a message or a comment
+
+    @property
+    def follow(self) -> dict[str, set[int]]:
+        wanted: dict[str, set[int]] = defaultdict(set)
+        for line in self.lines:
+            for one in line.spoilings:
+                wanted[line.path].update(one.lines)
+        return {path: numbers for path, numbers in wanted.items() if numbers}
+
+
+def of(files: Sequence[ChangedFile], may_undo: bool) -> Plan:
+    """Undoing shows nothing of a change that is meant to keep the behaviour."""
+    plan = Plan(lines=[], undoings=[])
+    for file in files:
+        by_line = _by_syntax(file)
+        for hunk in file.hunks:
+            undoing = _undoing(file, hunk, by_line)
+            plan.undoings.append(undoing)
+            plan.lines.extend(_lines(hunk, by_line, undoing if may_undo else _dropping(file, hunk)))
+    return plan
+
+
+def _lines(hunk: Hunk, by_line: dict[int, list[Spoiling]], of_hunk: Spoiling | None) -> Iterator[Line]:
+    """The spoiling of the whole hunk stands for what was replaced, and for lines that have no other."""
+    numbers = hunk.added_acting
+    if not numbers and hunk.removed_acting and of_hunk and of_hunk.undoes:
+        numbers = [max(1, min(hunk.added.start, len(hunk.new.lines)))]
+    for number in numbers:
+        spoilings = list(by_line.get(number, ())) if number in hunk.added else []
+        if of_hunk and (not spoilings or (number == numbers[0] and hunk.removed_acting)):
+            spoilings.append(of_hunk)
+        yield Line(hunk=hunk, number=number, spoilings=spoilings)
+
+
+def _by_syntax(file: ChangedFile) -> dict[int, list[Spoiling]]:
+    by_line: dict[int, list[Spoiling]] = defaultdict(list)
+    if not languages.knows(file.path):
+        return by_line
+    changed = {number for hunk in file.hunks for number in hunk.added_acting}
+    for found in spoiling.spoilings(file.path, file.new.whole, changed):
+        span = range(found.span[0], found.span[1] + 1)
+        text = partial(found.applied_to, file.new.whole)
+        by_line[found.line].append(Spoiling(file=file, what=found.what, lines=span, covers=span, text=text))
+    return by_line
+
+
+def _undoing(file: ChangedFile, hunk: Hunk, by_line: dict[int, list[Spoiling]]) -> Spoiling:
+    lines: set[int] = set()
+    if all(by_line.get(number) for number in hunk.added_acting):
+        lines = {line for number in hunk.added_acting for one in by_line[number] for line in one.lines}
+    if not hunk.added:
+        what = f"the {count(len(hunk.removed), 'line')} deleted here came back"
+    elif len(hunk.added) == 1:
+        what = "the edit is undone"
+    else:
+        what = f"the edit of lines {hunk.added[0]} to {hunk.added[-1]} is undone"
+    return Spoiling(file=file, what=what, lines=lines, covers=hunk.added, text=lambda: hunk.undone, undoes=hunk)
+
+
+def _dropping(file: ChangedFile, hunk: Hunk) -> Spoiling | None:
+    """All that can be done to text without a syntax tree."""
+    if languages.knows(file.path):
+        return None
+    text = partial(file.new.replacing, hunk.added, [])
+    return Spoiling(file=file, what="the changed lines are dropped", lines=(), covers=hunk.added, text=text)

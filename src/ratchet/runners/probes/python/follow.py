@@ -1,0 +1,116 @@
+"""Notes which of the wanted lines run, and under which test, in this process and in those that it starts."""
+
+# mypy: ignore-errors
+import json
+import os
+import sys
+import threading
+from collections import defaultdict
+
+import _ratchet_log as log
+
+VARIABLE = "RATCHET_FOLLOW"  # tells a new process which test started it
+SHARED = -1  # no test in particular
+LOADED = 0  # stands for a line: the file ran at all
+HIDING_OPTIONS = {"-I", "-S", "-E"}  # with these, Python does not start this module
+real_path = os.path.realpath
+
+
+def note(*facts):
+    log.append(os.path.join(log.SCRATCH, "notes"), json.dumps(facts))
+
+
+def wanted_lines():
+    """Pairs of a path and its lines."""
+    return log.read("standby.json")
+
+
+class Follower:
+    def __init__(self, test=SHARED):
+        self.wanted = {real_path(path): (number, set(lines)) for number, (path, lines) in enumerate(wanted_lines())}
+        self.test = test
+        self.active = True
+        self.tests_at = defaultdict(set)  # by file and line
+        self.files = {}  # by the name that code objects give
+        self.tracers = {}  # by the identity of a code object, which is kept so that it stays unique
+        self.trace = self.on_call
+        sys.addaudithook(self.on_audit)
+
+    def on_audit(self, event, arguments):
+        if not self.active:
+            return
+        if event == "exec" and self.file_of(getattr(arguments[0], "co_filename", "")):
+            self.start()  # tracing is slow, and until now there was nothing to see
+        elif event == "subprocess.Popen" and not self.is_passed_on(words=arguments[1], env=arguments[3]):
+            note("blind", self.test)
+
+    def is_passed_on(self, words, env):
+        env = os.environ if env is None else env
+        if isinstance(words, (list, tuple)) and HIDING_OPTIONS & set(map(str, words[:4])):
+            return False
+        return VARIABLE in env and log.SCRATCH in env.get("PYTHONPATH", "")
+
+    def start(self):
+        self.active = True
+        threading.settrace(self.trace)
+        sys.settrace(self.trace)
+
+    def stop(self):
+        self.active = False
+        threading.settrace(None)
+        sys.settrace(None)
+
+    def pass_on(self):
+        folders = [os.path.join(log.SCRATCH, "python"), os.environ.get("PYTHONPATH")]
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+        os.environ[VARIABLE] = str(self.test)
+
+    def turn_to(self, test):
+        """Returns the test that it was."""
+        previous = self.test
+        if self.active:
+            if sys.gettrace() is not self.trace:  # a debugger or a coverage tool took its place
+                note("blind", previous)
+                self.start()
+            self.test = test
+            os.environ[VARIABLE] = str(test)
+        return previous
+
+    def file_of(self, name):
+        if name not in self.files:
+            self.files[name] = None  # looking it up runs code, which is traced too
+            self.files[name] = self.wanted.get(real_path(name))
+        return self.files[name]
+
+    def on_call(self, frame, event, argument):
+        code = frame.f_code
+        if self.files.get(code.co_filename, True) is None or not self.file_of(code.co_filename):
+            return None
+        if id(code) not in self.tracers:
+            self.tracers[id(code)] = (code, self.tracer_for(code))
+        return self.tracers[id(code)][1]
+
+    def tracer_for(self, code):
+        import dis
+
+        file, lines = self.file_of(code.co_filename)
+        self.saw(file, LOADED)
+        if not any(line in lines for _, line in dis.findlinestarts(code)):
+            return None
+
+        def on_line(frame, event, argument):
+            if event == "line" and frame.f_lineno in lines:
+                self.saw(file, frame.f_lineno)
+            return on_line
+
+        return on_line
+
+    def saw(self, file, line):
+        tests = self.tests_at[file, line]
+        if self.test not in tests:
+            tests.add(self.test)
+            note("ran", self.test, file, line)
+
+
+def start_in_subprocess():
+    Follower(int(os.environ[VARIABLE]))

@@ -1,0 +1,79 @@
+"""Gives the functions of a module that is already imported the code of another version of its file."""
+
+# mypy: ignore-errors
+import ast
+import gc
+import os
+import types
+import warnings
+from collections import defaultdict
+
+
+class Unswappable(Exception):
+    """Only a new import would show what the other version does."""
+
+
+class Module:
+    def __init__(self, path):
+        self.path = path
+        with open(path, "rb") as file:
+            self.source = file.read()
+        self.code, self.frame = self._read(self.source)
+        self.functions = self._live_functions()
+
+    def swap(self, source):
+        code, frame = self._read(source)
+        if frame != self.frame:
+            raise Unswappable
+        successors = dict(_pairs(self.code, code))
+        for function in self.functions:
+            try:
+                function.__code__ = successors[function.__code__]
+            except (KeyError, ValueError):  # it is gone, or closes over other variables
+                raise Unswappable from None
+
+    def _read(self, source):
+        """Its code, and all that it says outside the bodies of its functions."""
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                tree = ast.parse(source)
+                code = compile(tree, self.path, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError):
+            raise Unswappable from None
+        return code, ast.dump(_WithoutBodies().visit(tree))
+
+    def _live_functions(self):
+        functions = [one for one in gc.get_objects() if type(one) is types.FunctionType]
+        names = {function.__code__.co_filename for function in functions}
+        own = {name for name in names if name.endswith(os.path.basename(self.path)) and _same_file(name, self.path)}
+        return [function for function in functions if function.__code__.co_filename in own]
+
+
+class _WithoutBodies(ast.NodeTransformer):
+    def visit_FunctionDef(self, node):
+        node.body = [ast.Constant(ast.get_docstring(node))]
+        return node
+
+    visit_AsyncFunctionDef = visit_FunctionDef
+
+
+def _same_file(one, other):
+    return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _pairs(old, new):
+    yield old, new
+    successors = _inner(new)
+    for name, inner in _inner(old).items():
+        if len(inner) == len(successors[name]):
+            for one, successor in zip(inner, successors[name]):
+                yield from _pairs(one, successor)
+
+
+def _inner(code):
+    by_name = defaultdict(list)
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            by_name[constant.co_name].append(constant)
+    return by_name

@@ -1,0 +1,193 @@
+"""A test runner that has imported the project once, and runs tests on one version of a function after another."""
+
+import json
+import os
+import select
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from ratchet.runners import untrusted
+from ratchet.runners.results import ANY_TEST, Report, Result, TestId
+from ratchet.runners.tally import Tally
+from ratchet.safety.process import Finished
+
+SPARE_SECONDS = 10  # for the runner's own work on an order
+_LOADED = 0
+
+
+def can_stand_by(report: Report, path: str) -> bool:
+    """Whether the command that gave this report has a runner that could try versions of that file."""
+    return path.endswith(".py") and any(runner in ("pytest", "unittest") for runner in report.runners)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limit:
+    seconds: float  # for the whole order
+    busy_seconds: Mapping[TestId, float] = field(default_factory=dict)  # of the processor, for each test
+
+
+class _Described(msgspec.Struct):
+    file: str = ""
+    names: tuple[str, ...] = ()
+    case: str = ""
+
+
+class Standby:
+    """`run` runs the test command, until `stop` ends it. Orders and answers pass through two pipes in `scratch`."""
+
+    def __init__(
+        self,
+        *,
+        run: Callable[[], object],
+        stop: Callable[[], None],
+        root: Path,
+        scratch: Path,
+        follow: Mapping[str, Collection[int]],
+    ) -> None:
+        self._run = run
+        self._stop = stop
+        self._root = root
+        self._scratch = scratch
+        self._follow = follow
+        self._tests: list[TestId] = []
+        self._numbers: dict[TestId, int] = {}
+        self.ran_on_import: dict[str, set[int]] = {}  # for each followed file that was imported
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._orders = self._pipe("orders", stack)
+            self._answers = self._pipe("answers", stack)
+            wanted = [(str(self._root / path), sorted(lines)) for path, lines in self._follow.items()]
+            (self._scratch / "standby.json").write_text(json.dumps(wanted))
+            pool = stack.enter_context(ThreadPoolExecutor(1))
+            self._command = pool.submit(self._run)
+            stack.callback(self._end_command)
+            if self._answer(deadline=float("inf")) == "ready":
+                self._read_collection()
+            self._closing = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._closing.close()
+
+    @property
+    def is_alive(self) -> bool:
+        return not self._command.done()
+
+    def has(self, tests: Collection[TestId]) -> bool:
+        return self.is_alive and all(test in self._numbers for test in tests)
+
+    def follow(self, tests: Sequence[TestId], limit: Limit) -> Report | None:
+        """Run them as they are, and report which of the followed lines each ran."""
+        return self._order(tests, limit)
+
+    def try_version(self, path: str, source: str, tests: Sequence[TestId], limit: Limit) -> Report | None:
+        """Run them until one fails. None if only a new import would show what this version does."""
+        return self._order(tests, limit, path=str(self._root / path), source=source)
+
+    def _order(self, tests: Sequence[TestId], limit: Limit, **version: str) -> Report | None:
+        numbered = [(self._numbers[test], limit.busy_seconds.get(test, 0)) for test in tests]
+        order = {"tests": numbered, "seconds": limit.seconds, **version}
+        began = time.monotonic()
+        deadline = began + limit.seconds + SPARE_SECONDS
+        self._send(json.dumps(order).encode() + b"\n", deadline)
+        ending = self._answer(deadline)
+        if not ending:
+            self._end_command()
+        if ending not in ("done", "endless", "crashed"):
+            return None
+        notes = self._notes()
+        return Report(
+            process=Finished(0, "", timed_out=ending == "endless"),
+            results=self._results(notes),
+            runners=("standby",),
+            interruption="crashed" if ending == "crashed" else None,
+            coverage=self._coverage(notes),
+            seconds=time.monotonic() - began,
+        )
+
+    def _pipe(self, name: str, stack: ExitStack) -> int:
+        """Opened before any code of the project runs, which could put something else in its place."""
+        os.mkfifo(self._scratch / name)
+        descriptor = os.open(self._scratch / name, os.O_RDWR | os.O_NONBLOCK)
+        stack.callback(os.close, descriptor)
+        return descriptor
+
+    def _end_command(self) -> None:
+        while self.is_alive:  # it may not have started yet
+            self._stop()
+            with suppress(TimeoutError):
+                self._command.exception(timeout=0.1)
+
+    def _send(self, data: bytes, deadline: float) -> None:
+        while data and self.is_alive and time.monotonic() < deadline:
+            if select.select([], [self._orders], [], 0.1)[1]:
+                data = data[os.write(self._orders, data) :]
+
+    def _answer(self, deadline: float) -> str:
+        while self.is_alive and time.monotonic() < deadline:
+            if select.select([self._answers], [], [], 0.05)[0]:
+                return os.read(self._answers, 100).decode(errors="replace").strip()
+        return ""
+
+    def _notes(self) -> list[Any]:
+        notes = []
+        for line in untrusted.read_text(self._scratch / "notes").splitlines():
+            with suppress(ValueError, RecursionError):
+                notes.append(json.loads(line))
+        return notes
+
+    def _read_collection(self) -> None:
+        notes = self._notes()
+        tally = Tally(self._root, self._scratch)
+        for note in notes:
+            match note:
+                case ["test", description]:
+                    test = _described(description) or TestId("", ("unknown",))
+                    tally.add(test, Result("passed"))
+        self._tests = list(tally.results)
+        self._numbers = {test: number for number, test in enumerate(self._tests)}
+        self.ran_on_import = {path: set(lines) for path, lines in self._coverage(notes).items()}
+
+    def _test(self, number: int) -> TestId:
+        return self._tests[number] if 0 <= number < len(self._tests) else ANY_TEST
+
+    def _results(self, notes: Sequence[Any]) -> dict[TestId, Result]:
+        results = {}
+        for note in notes:
+            match note:
+                case ["passed" | "failed" | "skipped" as state, int(number), float(seconds) | int(seconds)]:
+                    results[self._test(number)] = Result(state, seconds=seconds)
+        return results
+
+    def _coverage(self, notes: Sequence[Any]) -> dict[str, dict[int, set[TestId]]]:
+        """A test that could not be followed all the way may have run any line."""
+        paths = list(self._follow)
+        coverage = {path: {line: {ANY_TEST} for line in lines} for path, lines in self.ran_on_import.items()}
+        blind = set()
+        for note in notes:
+            match note:
+                case ["ran", int(test), int(file), int(line)] if 0 <= file < len(paths):
+                    coverage.setdefault(paths[file], {}).setdefault(line, set()).add(self._test(test))
+                case ["blind", int(test)]:
+                    blind.add(self._test(test))
+        for path, lines in coverage.items():
+            lines.pop(_LOADED, None)
+            for line in self._follow[path] if blind else ():
+                lines.setdefault(line, set()).update(blind)
+        return coverage
+
+
+def _described(description: object) -> TestId | None:
+    try:
+        test = msgspec.convert(description, _Described)
+    except msgspec.ValidationError:
+        return None
+    return TestId(test.file, test.names, case=test.case) if test.names else None
