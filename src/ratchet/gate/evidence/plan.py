@@ -78,15 +78,19 @@ def of(files: Sequence[ChangedFile], may_undo: bool) -> Plan:
 
 
 def _lines(hunk: Hunk, by_line: dict[int, list[Spoiling]], of_hunk: Spoiling | None) -> Iterator[Line]:
-    """The spoiling of the whole hunk stands for what was replaced, and for lines that have no other."""
-    numbers = hunk.added_acting
-    if not numbers and hunk.removed_acting and of_hunk and of_hunk.undoes:
-        numbers = [max(1, min(hunk.added.start, len(hunk.new.lines)))]
-    for number in numbers:
-        spoilings = list(by_line.get(number, ())) if number in hunk.added else []
-        if of_hunk and (not spoilings or (number == numbers[0] and hunk.removed_acting)):
-            spoilings.append(of_hunk)
-        yield Line(hunk=hunk, number=number, spoilings=spoilings)
+    """Lines such as a signature have no spoiling of their own, and count only if their hunk has nothing else."""
+    if spoilable := [number for number in hunk.added_acting if by_line.get(number)]:
+        for number in spoilable:
+            spoilings = list(by_line[number])
+            if of_hunk and hunk.removed_acting and number == spoilable[0]:
+                spoilings.append(of_hunk)
+            yield Line(hunk=hunk, number=number, spoilings=spoilings)
+    elif of_hunk and hunk.added_acting:
+        for number in hunk.added_acting:
+            yield Line(hunk=hunk, number=number, spoilings=[of_hunk])
+    elif of_hunk and of_hunk.undoes and hunk.removed_acting:
+        below = max(1, min(hunk.added.start, len(hunk.new.lines)))
+        yield Line(hunk=hunk, number=below, spoilings=[of_hunk])
 
 
 def _by_syntax(file: ChangedFile) -> dict[int, list[Spoiling]]:
@@ -102,9 +106,9 @@ def _by_syntax(file: ChangedFile) -> dict[int, list[Spoiling]]:
 
 
 def _undoing(file: ChangedFile, hunk: Hunk, by_line: dict[int, list[Spoiling]]) -> Spoiling:
-    lines: set[int] = set()
-    if all(by_line.get(number) for number in hunk.added_acting):
-        lines = {line for number in hunk.added_acting for one in by_line[number] for line in one.lines}
+    lines = {line for number in hunk.added_acting for one in by_line.get(number, ()) for line in one.lines}
+    if lines:
+        lines.update(hunk.added_acting)
     if not hunk.added:
         what = f"the {count(len(hunk.removed), 'line')} deleted here came back"
     elif len(hunk.added) == 1:
