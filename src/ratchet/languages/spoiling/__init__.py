@@ -9,16 +9,27 @@ from pathlib import PurePosixPath
 
 from ratchet.languages import same_program, syntax_error
 from ratchet.languages.language import Language
-from ratchet.languages.registry import PYTHON, language_of
+from ratchet.languages.registry import language_of
 from ratchet.languages.spoiling import skipping
 from ratchet.languages.spoiling.choice import Spoiling, choose
 from ratchet.languages.spoiling.code import read
 from ratchet.languages.spoiling.dialect import Dialect
+from ratchet.languages.spoiling.go import Go
+from ratchet.languages.spoiling.javascript import JavaScript
 from ratchet.languages.spoiling.python import Python
+from ratchet.languages.spoiling.rust import Rust
 from ratchet.languages.spoiling.sameness import essence
+from ratchet.languages.spoiling.typescript import TypeScript
 
 __all__ = ["Spoiling", "acting_lines", "as_comments", "same_behaviour", "spoilings"]
 
+_BY_GRAMMAR: dict[str, Dialect] = {
+    "tree_sitter_python": Python(),
+    "tree_sitter_javascript": JavaScript(),
+    "tree_sitter_typescript": TypeScript(),
+    "tree_sitter_go": Go(),
+    "tree_sitter_rust": Rust(),
+}
 _REFUSED = re.compile("[\0\ufeff]")  # by compilers, even in a comment
 
 
@@ -28,7 +39,7 @@ def spoilings(path: str, text: str, lines: Collection[int]) -> list[Spoiling]:
     if known is None or _declares_only(path):
         return []
     language, dialect = known
-    return list(choose(dialect, read(language, text), lines))
+    return list(choose(dialect, read(language, path, text), lines))
 
 
 def acting_lines(path: str, text: str) -> set[int]:
@@ -39,7 +50,7 @@ def acting_lines(path: str, text: str) -> set[int]:
     if _declares_only(path):
         return set()
     language, dialect = known
-    file = read(language, text)
+    file = read(language, path, text)
     return set(skipping.acting(dialect, file, skipping.skipped(dialect, file)))
 
 
@@ -50,7 +61,8 @@ def same_behaviour(path: str, old: str, new: str) -> bool:
     known = _describe(path)
     if known is None or syntax_error(path, old) or syntax_error(path, new):
         return False
-    return same_program(path, essence(*known, old), essence(*known, new))
+    language, dialect = known
+    return same_program(path, essence(language, dialect, path, old), essence(language, dialect, path, new))
 
 
 def as_comments(path: str, lines: Sequence[str]) -> str:
@@ -66,9 +78,10 @@ def as_comments(path: str, lines: Sequence[str]) -> str:
 
 def _describe(path: str) -> tuple[Language, Dialect] | None:
     language = language_of(path)
-    if language is PYTHON:
-        return language, Python()
-    return None
+    if language is None:
+        return None
+    module, _, _ = language.grammars[0].partition(":")
+    return language, _BY_GRAMMAR[module]
 
 
 def _declares_only(path: str) -> bool:

@@ -23,7 +23,7 @@ class Kind(IntEnum):
     BLUNT = auto()  # nearly any test that runs it notices, so it is only for a line that has no other
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
     kind: Kind
     node: Code  # it belongs to the line where this starts
@@ -50,3 +50,16 @@ def omitted(element: Code) -> Candidate:
     if element.next.kind == ",":
         edits += element.next.replaced("")
     return Candidate(Kind.OMISSION, element, f"{element.quoted} is left out", edits)
+
+
+def emptied(value: Code, empty: str, edits: Sequence[Edit]) -> Candidate:
+    return Candidate(Kind.BLUNT, value, f"{value.quoted} becomes `{empty}`", edits)
+
+
+def never_looping(loop: Code, edits: Sequence[Edit]) -> Candidate:
+    return Candidate(Kind.STATEMENT, loop, "the loop never runs", edits)
+
+
+def failing(node: Code, edits: Sequence[Edit]) -> Candidate:
+    """Shows only whether a test runs the line, which is all that can be asked of a stub."""
+    return Candidate(Kind.BLUNT, node, "it raises an error here", edits)

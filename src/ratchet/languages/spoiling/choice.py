@@ -43,9 +43,12 @@ def choose(dialect: Dialect, file: File, lines: Collection[int]) -> Iterator[Spo
     broadest: dict[Code, Candidate] = {}  # of each statement, for its lines that have none of their own
     for node in file.root.walk(leave_out):
         for candidate in rules.candidates(dialect, node):
-            if candidate.node not in left_out:
-                by_line[candidate.line].append(candidate)
-                broadest.setdefault(statements[candidate.node], candidate)
+            if candidate.node in left_out or not _alters(candidate):
+                continue
+            by_line[candidate.line].append(candidate)
+            statement = statements[candidate.node]
+            if statement.kind not in dialect.functions:  # one parameter's default says nothing of another
+                broadest.setdefault(statement, candidate)
     for line in wanted:
         chosen = _best(by_line[line])
         if not chosen and (borrowed := broadest.get(statements[acting[line]])):
@@ -62,6 +65,11 @@ def _statements(dialect: Dialect, root: Code) -> dict[Code, Code]:
     return found
 
 
+def _alters(candidate: Candidate) -> bool:
+    source = candidate.node.source
+    return any(source[edit.start : edit.end].decode(errors="replace") != edit.text for edit in candidate.edits)
+
+
 def _touches(node: Code, lines: list[int]) -> bool:
     index = bisect_left(lines, node.line)
     return index < len(lines) and lines[index] <= node.last_line
@@ -73,10 +81,10 @@ def _best(candidates: list[Candidate]) -> list[Candidate]:
     if not sharp:
         return candidates[:1]
     seen: Counter[Kind] = Counter()
-    ranked: list[tuple[bool, Kind, int, Candidate]] = []
+    can_wait = {}
     for one in sharp:
-        is_repeat = seen[one.kind] > 0 and one.kind is not Kind.OPERAND
+        can_wait[one] = one.kind is Kind.TEXT or (seen[one.kind] > 0 and one.kind is not Kind.OPERAND)
         seen[one.kind] += 1
-        ranked.append((is_repeat or one.kind is Kind.TEXT, one.kind, len(ranked), one))
     most = _MOST_FOR_A_DECISION if any(seen[kind] for kind in _DECISIONS) else _MOST
-    return sorted((one for *_, one in sorted(ranked)[:most]), key=lambda one: one.kind)
+    chosen = sorted(sharp, key=lambda one: (can_wait[one], one.kind))[:most]
+    return sorted(chosen, key=lambda one: one.kind)

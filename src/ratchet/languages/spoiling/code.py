@@ -2,12 +2,12 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ratchet.languages.language import Language
-from ratchet.languages.parsing import best_tree
+from ratchet.languages.parsing import best_tree, parse
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -17,7 +17,7 @@ _BRIEF_BYTES = 160
 _QUOTED_CHARACTERS = 40
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Edit:
     start: int  # in bytes of UTF-8
     end: int
@@ -56,7 +56,10 @@ class Code:
 
     @property
     def quoted(self) -> str:
-        return quote(self.brief)
+        text = self.brief
+        if len(text) > _QUOTED_CHARACTERS:
+            text = text[:_QUOTED_CHARACTERS] + "…"
+        return f"`{text}`"
 
     @property
     def previous(self) -> "Code":
@@ -66,6 +69,10 @@ class Code:
     def next(self) -> "Code":
         siblings = self.parent.children
         return siblings[self.index + 1] if self.index + 1 < len(siblings) else ABSENT
+
+    @property
+    def is_multiline(self) -> bool:
+        return self.line != self.last_line
 
     def all(self, *labels: str) -> list["Code"]:
         """The children of these fields or kinds."""
@@ -77,7 +84,7 @@ class Code:
     def part(self, index: int) -> "Code":
         return self.parts[index] if -len(self.parts) <= index < len(self.parts) else ABSENT
 
-    def inside(self, kinds: Iterable[str]) -> "Code":
+    def inside(self, kinds: Collection[str]) -> "Code":
         """The nearest node of these kinds around it."""
         node = self.parent
         while node and node.kind not in kinds:
@@ -112,10 +119,20 @@ class Code:
 
     def replaced(self, text: str) -> list[Edit]:
         """The line breaks that it held follow the new text."""
-        return [Edit(self.start, self.end, text + self.line_breaks())]
+        return self.rewritten(text + self.line_breaks())
 
     def wrapped(self, before: str, after: str) -> list[Edit]:
-        return [Edit(self.start, self.start, before), Edit(self.end, self.end, after)]
+        return self.prefixed(before) + self.suffixed(after)
+
+    def prefixed(self, text: str) -> list[Edit]:
+        return [Edit(self.start, self.start, text)]
+
+    def suffixed(self, text: str) -> list[Edit]:
+        return [Edit(self.end, self.end, text)]
+
+    def rewritten(self, text: str) -> list[Edit]:
+        """Unlike `replaced`, it keeps no line breaks."""
+        return [Edit(self.start, self.end, text)]
 
     def line_breaks(self) -> str:
         return b"".join(_LINE_BREAK.findall(self.source, self.start, self.end)).decode()
@@ -131,36 +148,45 @@ ABSENT = Code("")
 class File:
     root: Code
     comments: list[Code]  # these are not in the tree
+    test_lines: frozenset[int]  # where each of its inline tests starts
 
 
-def read(language: Language, text: str) -> File:
+def read(language: Language, path: str, text: str) -> File:
     source = text.encode(errors="surrogatepass")
+    comments: list[Code] = []
     cursor = best_tree(language, source).walk()
-    holder = Code("")
-    comments = []
-    parent = holder
-    while raw := cursor.node:
-        node = _code(raw, source, cursor.field_name or "")
+    root = node = _code(cursor, source)
+    while True:
+        if node.kind not in language.comments and cursor.goto_first_child():
+            parent = node
+        else:
+            parent = node.parent
+            while not cursor.goto_next_sibling():
+                if not cursor.goto_parent():
+                    return File(root, comments, _test_lines(language, path, text))
+                parent = parent.parent
+        node = _code(cursor, source)
+        node.above = parent
         if node.kind in language.comments:
             comments.append(node)
         elif node.kind != "line_continuation":
             _adopt(parent, node)
-            if cursor.goto_first_child():
-                parent = node
-                continue
-        while not cursor.goto_next_sibling():
-            if not cursor.goto_parent():
-                holder.children[0].above = None
-                return File(holder.children[0], comments)
-            parent = parent.parent
-    return File(ABSENT, comments)
 
 
-def _code(raw: "tree_sitter.Node", source: bytes, field: str) -> Code:
+def _test_lines(language: Language, path: str, text: str) -> frozenset[int]:
+    if not language.may_have_inline_tests(path, text):
+        return frozenset()
+    nodes = parse(language, text).walk(language.is_inline_test)
+    return frozenset(node.line for node in nodes if language.is_inline_test(node))
+
+
+def _code(cursor: "tree_sitter.TreeCursor", source: bytes) -> Code:
+    raw = cursor.node
+    assert raw
     return Code(
         raw.type,
         source=source,
-        field=field,
+        field=cursor.field_name or "",
         start=raw.start_byte,
         end=raw.end_byte,
         line=raw.start_point[0] + 1,
@@ -171,7 +197,6 @@ def _code(raw: "tree_sitter.Node", source: bytes, field: str) -> Code:
 
 
 def _adopt(parent: Code, node: Code) -> None:
-    node.above = parent
     node.index = len(parent.children)
     parent.children.append(node)
     if node.is_named:
@@ -188,9 +213,3 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
             pieces += [source[position : edit.start], edit.text.encode(errors="surrogatepass")]
             position = edit.end
     return b"".join([*pieces, source[position:]]).decode(errors="surrogatepass")
-
-
-def quote(text: str) -> str:
-    if len(text) > _QUOTED_CHARACTERS:
-        text = text[:_QUOTED_CHARACTERS] + "…"
-    return f"`{text}`"

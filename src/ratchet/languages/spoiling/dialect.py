@@ -1,7 +1,7 @@
 """What a language must say about itself to be spoiled. Kinds are tree-sitter's own."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ratchet.languages.language import NEVER, Kinds
@@ -9,6 +9,9 @@ from ratchet.languages.spoiling.candidates import Candidate
 from ratchet.languages.spoiling.code import ABSENT, Code, Edit
 
 _TUNING_NAME = re.compile(r"(?i).*(timeout|capacity|(cache|buf|buffer|chunk)_?size)(_?(ms|s|secs|seconds))?")
+_COMPARISONS = {"<", "<=", ">", ">=", "==", "!=", "===", "!==", "is", "is not", "in", "not in", "instanceof"}
+_SLEEP = re.compile(r"(await )?(\w+(\.|::))*[sS]leep\(")
+_DEBUG_OUTPUT = re.compile(r"""^[^(]*\(f?["'`]\W*DEBUG\b""")
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,12 @@ class Dialect:
     functions: Kinds
     branches: Kinds  # do nothing if their blocks do nothing
     loops: Kinds
-    jumps: Kinds  # act, though they may hold only a keyword
     imports: Kinds
     type_only: Kinds = ()
     calls: Kinds = ("call_expression",)
     effects: Kinds = ()  # expressions, other than calls, that do more than give a value
     binaries: Kinds = ("binary_expression",)
+    unaries: Kinds = ("unary_expression",)
     numbers: Kinds
     booleans: Kinds = ("true", "false")
     strings: Kinds
@@ -48,6 +51,7 @@ class Dialect:
     # These match the whole of a `callee`.
     logging = NEVER
     complaining = NEVER  # its text is a message
+    printing = NEVER
     formatting = NEVER  # builds text from a template
     tuning = NEVER  # its arguments alter only speed
     matching = NEVER  # its first argument is a regular expression
@@ -61,6 +65,8 @@ class Dialect:
 
     def is_left_alone(self, node: Code) -> bool:
         """Whether it acts, but a wrong edit inside it would seldom be a fault."""
+        if node.kind == "expression_statement":
+            return bool(_SLEEP.match(node.brief))
         if node.parent.kind in self.calls and node.field == "arguments":
             return bool(self.tuning.fullmatch(self.callee(node.parent)))
         if node.kind not in self.named_values:
@@ -86,7 +92,10 @@ class Dialect:
 
     def forced(self, condition: Code, value: bool) -> list[Edit]:
         """Keeps the condition, so that whatever it names is still used."""
-        return condition.wrapped("((", ") || true)" if value else ") && false)")
+        ending = ") || true" if value else ") && false"
+        if condition.parent.kind in self.binaries:
+            return condition.wrapped("((", f"{ending})")
+        return condition.wrapped("(", ending)  # Rust warns of parentheses that are not needed
 
     def ignored(self, operand: Code, sign: Code, neutral: bool) -> list[Edit]:
         """Takes away the say of one side of an `and` or an `or`."""
@@ -96,9 +105,16 @@ class Dialect:
         """The start and the end of a slice or a range."""
         return ABSENT, ABSENT
 
-    def may_change(self, literal: Code) -> bool:
-        """Whether another value in its place would still compile."""
+    def may_change(self, token: Code) -> bool:
+        """Whether another literal or sign in its place would still compile."""
         return True
+
+    def disguised(self, literal: Code, edits: Sequence[Edit]) -> Sequence[Edit]:
+        """These edits to a literal, in a form that keeps its type."""
+        return edits
+
+    def without_wording(self, message: Code) -> str:
+        return '""'
 
     def is_message(self, node: Code) -> bool:
         """Whether it is the wording of an error, a warning or a help text."""
@@ -123,8 +139,13 @@ class Dialect:
         return any(one.kind in self.string_pieces and " " in one.text for one in node.walk())
 
     def is_log(self, statement: Code) -> bool:
-        call = statement.part(0) if statement.kind == "expression_statement" else ABSENT
-        return call.kind in self.calls and bool(self.logging.fullmatch(self.callee(call)))
+        call = statement.part(0)
+        if statement.kind != "expression_statement" or call.kind not in self.calls:
+            return False
+        callee = self.callee(call)
+        if self.printing.fullmatch(callee):
+            return bool(_DEBUG_OUTPUT.search(call.brief))
+        return bool(self.logging.fullmatch(callee))
 
     def has_effect(self, node: Code) -> bool:
         """Whether the node itself may do more than give a value."""
@@ -133,7 +154,28 @@ class Dialect:
         return node.kind in self.effects
 
     def is_statement(self, node: Code) -> bool:
-        return node.is_named and (node.parent.kind in self.blocks or node.kind in self.clauses)
+        if not node.is_named or node.kind in self.blocks:
+            return False
+        return node.parent.kind in self.blocks or node.kind in self.clauses
+
+    def is_last(self, statement: Code) -> bool:
+        """Whether its function ends after it anyway."""
+        node = statement
+        while node and node.kind not in self.functions:
+            is_followed = node.parent.kind in self.blocks and node.parent.part(-1) is not node
+            if is_followed or node.kind in self.loops:
+                return False
+            node = node.parent
+        return True
+
+    def is_comparison(self, node: Code) -> bool:
+        return node.kind in self.binaries and node.children[1].kind in _COMPARISONS
+
+    def is_logic(self, node: Code) -> bool:
+        """Whether it is an `and`, an `or` or a `not`."""
+        if node.kind in self.unaries:
+            return node.children[0].kind in ("!", "not")
+        return node.kind in self.binaries and node.child("operator").kind in ("and", "or", "&&", "||")
 
     def body(self, statement: Code) -> Code:
         """Where the header of a compound statement ends."""
@@ -149,6 +191,10 @@ class Dialect:
 
     def arguments(self, call: Code) -> list[Code]:
         return call.child("arguments").parts
+
+    def is_first_argument(self, node: Code, callees: re.Pattern[str]) -> bool:
+        is_first = node.parent.field == "arguments" and node.parent.part(0) is node
+        return is_first and bool(callees.fullmatch(self.callee(node.parent.parent)))
 
     def _is_amount(self, value: Code) -> bool:
         return not value.holds(*self.functions, *self.calls) and value.holds(*self.numbers)

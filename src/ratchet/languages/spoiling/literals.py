@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ratchet.languages.spoiling.candidates import Candidate, Kind, swap
 from ratchet.languages.spoiling.code import Code, Edit
@@ -11,19 +12,26 @@ _MARK = "XX"
 _WHOLE_PART = re.compile(r"(?i)(0x)([\da-f_]{1,40})|(0o|0(?=[0-7]+$))([0-7_]{1,40})|(0b)([01_]{1,80})|()([\d_]{1,40})")
 _FORMATS = {"0x": (16, "x"), "0o": (8, "o"), "0": (8, "o"), "0b": (2, "b"), "": (10, "d")}
 _LARGEST_OF_A_TYPE = {2**bits - 1 for bits in (7, 8, 15, 16, 31, 32, 53, 63, 64, 127, 128)}
+_OPENING = re.compile(rb"""[^"'`]*("{3}|'{3}|.)""")
 _PATTERN_TOKEN = re.compile(rb"\\+.|\[\^?\]?(?:\\.|[^\]\\])*\]?|\(\?|\.[*+]\??|[*+?}][?+]|.", re.S)
 _PATTERN_SWAPS = {b"$": "", b"+": "", b"*": "+", b"?": ""}
 
 
 def literals(dialect: Dialect, node: Code) -> Iterator[Candidate]:
-    if not node.is_named:
+    if node.kind in dialect.numbers:
+        found = _number(dialect, node)
+    elif node.kind in dialect.booleans:
+        found = _boolean(dialect, node)
+    elif node.kind in dialect.strings and node.part(0).kind not in dialect.strings:
+        found = _string(dialect, node)
+    else:
         return
-    if node.kind in dialect.numbers and dialect.may_change(node):
-        yield from _number(dialect, node)
-    elif node.kind in dialect.booleans and dialect.may_change(node):
-        yield swap(Kind.CONSTANT, node, dialect.false if node.text == dialect.true else dialect.true)
-    elif node.kind in dialect.strings and node.part(0).kind not in dialect.strings and dialect.may_change(node):
-        yield from _string(dialect, node)
+    if dialect.may_change(node):
+        yield from (replace(one, edits=dialect.disguised(node, one.edits)) for one in found)
+
+
+def _boolean(dialect: Dialect, node: Code) -> Iterator[Candidate]:
+    yield swap(Kind.CONSTANT, node, dialect.false if node.text == dialect.true else dialect.true)
 
 
 def _number(dialect: Dialect, node: Code) -> Iterator[Candidate]:
@@ -33,8 +41,7 @@ def _number(dialect: Dialect, node: Code) -> Iterator[Candidate]:
     prefix, digits = (group for group in found.groups() if group is not None)
     base, style = _FORMATS[prefix.lower()]
     value = int(digits.replace("_", ""), base)
-    goes_down = value in _LARGEST_OF_A_TYPE or _is_sharper_below(node, value)
-    if goes_down and (value > 0 or not dialect.is_typed):
+    if value in _LARGEST_OF_A_TYPE or _is_sharper_below(dialect, node, value):
         value -= 1
     else:
         value += 1
@@ -42,25 +49,25 @@ def _number(dialect: Dialect, node: Code) -> Iterator[Candidate]:
     yield swap(Kind.CONSTANT, node, f"{sign}{prefix}{abs(value):{style}}{node.text[found.end() :]}")
 
 
-def _is_sharper_below(node: Code, value: int) -> bool:
+def _is_sharper_below(dialect: Dialect, node: Code, value: int) -> bool:
     """`>= 50` is also spoiled to `> 50`, so 49 tries the boundary's other side. `+ 1` is likeliest to be forgotten."""
     if node.previous.kind in ("+", "-") and node.previous.previous:
         return value == 1
+    if dialect.is_typed and value <= 1:  # an unsigned number is never below 0, and compilers know
+        return False
     return node.previous.kind in ("<", ">=") or node.next.kind in (">", "<=")
 
 
 def _string(dialect: Dialect, node: Code) -> Iterator[Candidate]:
     pieces = node.all(*dialect.string_pieces)
     whole = node.parent if node.parent.kind in dialect.strings else node
-    call = whole.parent.parent
-    callee = dialect.callee(call) if call.kind in dialect.calls and whole.parent.part(0) is whole else ""
-    if dialect.matching.fullmatch(callee):
+    if dialect.is_first_argument(whole, dialect.matching):
         for piece in pieces:
             yield from pattern(piece)
-    if dialect.trimming.fullmatch(callee) and len(pieces) == 1:
+    if dialect.is_first_argument(whole, dialect.trimming) and len(pieces) == 1:
         yield Candidate(Kind.TEXT, node, f"{node.quoted} becomes `{_MARK}`", pieces[0].replaced(_MARK))
         return
-    if node.line == node.last_line:
+    if not node.is_multiline:
         start = _start_of_text(node)
         yield Candidate(Kind.TEXT, node, f"{node.quoted} gains the prefix `{_MARK}`", [Edit(start, start, _MARK)])
         return
@@ -73,7 +80,7 @@ def _string(dialect: Dialect, node: Code) -> Iterator[Candidate]:
 
 
 def _start_of_text(string: Code) -> int:
-    opening = re.compile(rb"""[^"'`]*(\"\"\"|'''|.)""").match(string.source, string.start, string.end)
+    opening = _OPENING.match(string.source, string.start, string.end)
     return opening.end() if opening else string.start
 
 
@@ -81,7 +88,7 @@ def pattern(piece: Code) -> Iterator[Candidate]:
     """A regular expression loses its end anchor, or repeats something less freely."""
     for lines_below, start, line in _lines(piece):
         for token in _PATTERN_TOKEN.finditer(line):
-            if token[0] == b"#" and piece.line != piece.last_line:  # a comment in a verbose pattern
+            if token[0] == b"#" and piece.is_multiline:  # a comment in a verbose pattern
                 break
             if token[0] in _PATTERN_SWAPS and token.start():
                 new = _PATTERN_SWAPS[token[0]]

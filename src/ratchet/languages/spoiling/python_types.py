@@ -54,16 +54,16 @@ def is_type_only(node: Code) -> bool:
 def erasures(node: Code) -> list[Edit]:
     match node.kind:
         case "if_statement" if _CHECKING.fullmatch(node.child("condition").brief) and not node.child("alternative"):
-            return [Edit(node.start, node.end, "pass")]
+            return node.rewritten("pass")
         case "decorated_definition" if "overload" in decorators(node.child("definition")):
-            return [Edit(node.start, node.end, "pass")]
+            return node.rewritten("pass")
         case "call" if _is_cast(node):
             value = node.child("arguments").part(1)
             return [Edit(node.start, value.start, "("), Edit(value.end, node.end, ")")]
         case "type" if node.field in ("type", "return_type"):
             return _annotation(node)
         case "type_parameter" if node.parent.kind == "function_definition":
-            return [Edit(node.start, node.end, "")]
+            return node.rewritten("")
     return []
 
 
@@ -123,7 +123,7 @@ def _annotation(node: Code) -> list[Edit]:
     scope = node.inside(("function_definition", "class_definition"))
     makers = (decorators(scope) | bases(scope)) - _PLAIN_BASES if scope.kind == "class_definition" else set()
     if not makers:
-        return erased if owner.child("right") else [Edit(owner.start, owner.end, "pass")]
+        return erased if owner.child("right") else owner.rewritten("pass")
     if makers <= _RECORDS and not _FIELD_MARK.search(node.text):
-        return [Edit(node.start, node.end, "_")]
+        return node.rewritten("_")
     return []

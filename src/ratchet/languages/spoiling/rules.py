@@ -12,13 +12,13 @@ _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _ARITHMETIC = {"+": "-", "-": "+", "*": "+", "/": "*", "//": "*", "%": "*", "**": "*", "<<": ">>", ">>": "<<"}
 _BITWISE = {"|": "&", "&": "|", "^": "|"}
 # The value with which an operand has no say.
-_NEUTRAL = {"and": True, "&&": True, "or": False, "||": False}
+_NEUTRAL = {"and": True, "&&": True, "or": False, "||": False, "??": False}
 _LENGTHS = ("len", "length", "count", "size")
 
 
 def candidates(dialect: Dialect, node: Code) -> Iterator[Candidate]:
     if not node.is_named:
-        if node.parent.kind in dialect.binaries:
+        if node.parent.kind in dialect.binaries and dialect.may_change(node):
             yield from _operator(dialect, node)
         return
     yield from literals(dialect, node)
@@ -70,7 +70,7 @@ def _is_surely_number(dialect: Dialect, node: Code) -> bool:
 
 def _operands(dialect: Dialect, sign: Code) -> Iterator[Candidate]:
     for operand in (sign.previous, sign.next):
-        if _connective(dialect, operand.bare()):
+        if _connective(dialect, operand.bare()) or operand.kind in dialect.booleans:
             continue
         if edits := dialect.ignored(operand, sign, _NEUTRAL[sign.kind]):
             yield Candidate(Kind.OPERAND, operand, f"{operand.quoted} is left out of the `{sign.kind}`", edits)
@@ -82,17 +82,35 @@ def _connective(dialect: Dialect, node: Code) -> str:
 
 
 def _condition(dialect: Dialect, node: Code) -> Iterator[Candidate]:
-    condition = dialect.condition(node).bare()
+    condition = node if _is_kept_answer(dialect, node) else dialect.condition(node).bare()
     if not condition or condition.kind in dialect.booleans:
         return
     values = [True, False]
     if node.kind in dialect.loops:
         values = [False]  # an endless loop is noticed, but slowly
+    elif _guards_own_loop(dialect, node, condition):
+        values = [False]
     elif sign := _connective(dialect, condition):
         values.remove(_NEUTRAL[sign])  # a test that misses an operand would notice this too
     for value in values:
         if edits := dialect.forced(condition, value):
             yield Candidate(Kind.CONDITION, condition, f"the condition is always {str(value).lower()}", edits)
+
+
+def _guards_own_loop(dialect: Dialect, branch: Code, condition: Code) -> bool:
+    """As `if items:` does above `for item in items:`, where it makes no difference."""
+    statements = branch.child("consequence").parts
+    if len(statements) != 1 or statements[0].kind not in dialect.loops:
+        return False
+    return statements[0].child("right").brief == condition.brief
+
+
+def _is_kept_answer(dialect: Dialect, node: Code) -> bool:
+    """Whether it is a comparison or a `not` whose result is returned, stored or passed on."""
+    if not dialect.is_comparison(node) and not (node.kind in dialect.unaries and dialect.is_logic(node)):
+        return False
+    user = node.outer().parent
+    return not dialect.is_logic(user) and dialect.condition(user).bare() is not node
 
 
 def _range(dialect: Dialect, node: Code) -> Iterator[Candidate]:

@@ -8,18 +8,18 @@ from ratchet.languages.spoiling.code import Code, Edit, edited, read
 from ratchet.languages.spoiling.dialect import Dialect
 
 
-def essence(language: Language, dialect: Dialect, text: str) -> str:
-    root = read(language, text).root
+def essence(language: Language, dialect: Dialect, path: str, text: str) -> str:
+    root = read(language, path, text).root
     text = edited(text, (edit for node in root.walk() if node.is_named for edit in _erasures(dialect, node)))
     # Only now is it clear which imports nothing uses.
-    return edited(text, _ordered_bindings(dialect, read(language, text).root))
+    return edited(text, _ordered_bindings(dialect, read(language, path, text).root))
 
 
 def _erasures(dialect: Dialect, node: Code) -> list[Edit]:
     if dialect.is_log(node) and _only_reads(dialect, node.part(0)):
-        return [Edit(node.start, node.end, dialect.nothing if node.parent.kind in dialect.blocks else "{}")]
+        return node.rewritten(dialect.nothing if dialect.is_statement(node) else "{}")
     if dialect.is_message(node) and _only_reads(dialect, node):
-        return [Edit(node.start, node.end, '""')]
+        return node.rewritten(dialect.without_wording(node))
     return dialect.erasures(node)
 
 

@@ -9,11 +9,13 @@ from ratchet.languages.spoiling.dialect import Dialect
 _MARKER = re.compile(
     r"(?i)pragma:?\s*no\s*(?:cover|mutate)|(?:istanbul|[cv]8|node:coverage) ignore\s*(\w*)[ \t]*(\d{0,6})"
 )
+_REST_IS_BLANK = re.compile(rb"[ \t]*[\r\n]")
+_ASKING = re.compile(r"(?i)is.*|has.*|.*enabled.*|len|items|keys|values|entries|iter|enumerate|get")
 
 
 def skipped(dialect: Dialect, file: File) -> set[Code]:
     """The nodes to leave out, each with all that it holds."""
-    marked = _marked_lines(file)
+    marked = _marked_lines(file) | file.test_lines
     found: set[Code] = set()
 
     def leave_out(node: Code) -> bool:
@@ -51,9 +53,11 @@ def span(dialect: Dialect, statement: Code) -> tuple[int, int]:
 def _acts_by_itself(dialect: Dialect, node: Code) -> bool:
     if node.kind in dialect.blocks:
         return node.parent.kind in dialect.functions and not node.parts
-    if node.parent.kind in dialect.strings and node.kind not in dialect.strings:
-        return False
-    return node.kind in dialect.jumps or node.kind in dialect.strings or not node.parts
+    if node.parent.kind in dialect.strings:  # its quotes and escapes
+        return node.kind in dialect.strings
+    if dialect.is_statement(node) and (node.kind in dialect.clauses or not dialect.body(node)):
+        return True
+    return node.kind in dialect.strings or not node.children
 
 
 def _is_skipped(dialect: Dialect, node: Code) -> bool:
@@ -81,17 +85,16 @@ def _may_have_effect(dialect: Dialect, branch: Code) -> bool:
     """As in `if not save(): log(…)`. A call that only asks something is told by its name."""
     header = [part for part in branch.parts if part.field not in ("consequence", "alternative", "body")]
     calls = (node for part in header for node in part.walk() if node.kind in dialect.calls)
-    asking = re.compile(r"(?i)is.*|has.*|.*enabled.*|len|items|keys|values|entries|iter|enumerate|get")
-    return not all(asking.fullmatch(dialect.method(call)) for call in calls)
+    return not all(_ASKING.fullmatch(dialect.method(call)) for call in calls)
 
 
 def _is_marked(dialect: Dialect, node: Code, marked: set[int]) -> bool:
     if not marked or node.kind in dialect.blocks:
         return False
-    if not dialect.is_statement(node):
+    if not dialect.is_statement(node) or node.line in marked:
         return node.line in marked
-    first, last = span(dialect, node)
-    return first in marked or last in marked
+    _, last = span(dialect, node)
+    return last in marked
 
 
 def _marked_lines(file: File) -> set[int]:
@@ -108,13 +111,12 @@ def _marked_lines(file: File) -> set[int]:
             start = comment.line
         elif scope in ("stop", "end"):
             marked.update(range(start or comment.line, comment.line))
-        elif scope in ("next", "if") and _stands_alone(comment):
+        elif scope in ("next", "if") and _ends_its_line(comment):
             marked.update(range(comment.last_line + 1, comment.last_line + 1 + int(count or 1)))
         else:
             marked.add(comment.line)
     return marked
 
 
-def _stands_alone(comment: Code) -> bool:
-    line_start = comment.source.rfind(b"\n", 0, comment.start) + 1
-    return not comment.source[line_start : comment.start].strip()
+def _ends_its_line(comment: Code) -> bool:
+    return bool(_REST_IS_BLANK.match(comment.source, comment.end))

@@ -1,0 +1,117 @@
+"""How TypeScript is spoiled: as JavaScript is, in forms that leave every type as it was."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from ratchet.languages.spoiling.candidates import Candidate, dropped, emptied, omitted
+from ratchet.languages.spoiling.code import Code, Edit
+from ratchet.languages.spoiling.javascript import JavaScript, wrapped
+
+# The checker narrows `a ||= b` as it would narrow `b`, so code that relies on the condition still compiles.
+# Both properties have the type `any`. The first is always set and the second never, so nothing is assigned.
+_ALWAYS = "!!(Boolean(), Object.constructor.prototype ||= ("
+_NEVER = "!!(Boolean(), parseInt.prototype &&= ("
+
+_DECLARATIONS = (
+    *("interface_declaration", "type_alias_declaration", "ambient_declaration"),
+    *("function_signature", "method_signature", "abstract_method_signature", "index_signature"),
+)
+_ANNOTATIONS = (
+    *("type_annotation", "type_predicate_annotation", "asserts_annotation"),
+    *("type_arguments", "type_parameters", "implements_clause"),
+)
+_CASTS = ("as_expression", "satisfies_expression")
+
+
+class TypeScript(JavaScript):
+    is_typed = True
+    type_only = (*_DECLARATIONS, *_ANNOTATIONS)
+
+    def is_skipped(self, node: Code) -> bool:
+        if node.kind == "public_field_definition":
+            return not node.child("value", "decorator")
+        return (node.parent.kind in _CASTS and node.index > 0) or super().is_skipped(node)
+
+    def erasures(self, node: Code) -> list[Edit]:
+        if node.kind in _DECLARATIONS:
+            return (node.parent if node.field == "declaration" else node).rewritten("")
+        if node.kind == "export_statement" and node.child("type"):
+            return node.rewritten("")
+        if node.kind in _ANNOTATIONS and not _may_be_reflected(node):
+            return node.rewritten("")
+        if node.kind in (*_CASTS, "non_null_expression"):
+            return [Edit(node.part(0).end, node.end, "")]
+        if node.kind in ("optional_parameter", "public_field_definition") and node.child("?", "!"):
+            return node.child("?", "!").rewritten("")
+        return []
+
+    def forced(self, condition: Code, value: bool) -> list[Edit]:
+        return wrapped(condition, _ALWAYS if value else _NEVER, "))")
+
+    def ignored(self, operand: Code, sign: Code, neutral: bool) -> list[Edit]:
+        is_answer = self.is_comparison(operand.bare()) or self.is_logic(operand.bare())
+        if sign.kind != "??" and (is_answer or self._is_only_tested(sign.parent)):
+            return self.forced(operand, neutral)
+        if not neutral:
+            return super().ignored(operand, sign, neutral)
+        return []  # the value of `a && b` has the type of both
+
+    def may_change(self, token: Code) -> bool:
+        """Comparing with a string, as in a `case`, often narrows a type."""
+        narrows = token.parent.kind == "switch_case" or token.previous.kind in ("==", "===", "!=", "!==")
+        narrows = narrows or token.next.kind == "in" or token.field == "index"
+        return not (narrows and token.kind != "number") and super().may_change(token)
+
+    def disguised(self, literal: Code, edits: Sequence[Edit]) -> Sequence[Edit]:
+        is_tagged = literal.field == "arguments"
+        is_constant = literal.parent.kind in ("enum_assignment", "unary_expression", *_CASTS)
+        if literal.is_multiline or literal.child("template_substitution") or is_tagged or is_constant:
+            return edits
+        before, after = wrapped(literal, f"(!1 ? {literal.text} : ", " as never)")
+        return [before, *edits, after]
+
+    def omissions(self, literal: Code) -> Iterator[Candidate]:
+        for part in literal.parts:
+            if part.kind == "pair" and not part.child("value").holds(*self.functions):
+                yield emptied(part.child("value"), "undefined", self.voided(part.child("value")))
+            elif part.kind in self.strings and len(literal.parts) > 2 and literal.parent.kind not in _CASTS:
+                yield omitted(part)
+
+    def voided(self, value: Code) -> list[Edit]:
+        return wrapped(value, "(!1 ? (", ") : undefined as never)")
+
+    def without_statement(self, statement: Code) -> Candidate:
+        assignment = statement.part(0)
+        if statement.kind == "expression_statement" and assignment.kind == "assignment_expression":
+            return dropped(statement, self._without_assignment(assignment))
+        guard = statement.parent.parent if statement.parent.parts == [statement] else statement.parent
+        if guard.kind == "if_statement" and not guard.child("alternative") and statement.kind != "expression_statement":
+            # The code below it relies on the jump for its types.
+            return dropped(statement, self.forced(guard.child("condition").bare(), False))
+        return super().without_statement(statement)
+
+    def _without_assignment(self, assignment: Code) -> list[Edit]:
+        """The checker must still see it assigned."""
+        target = assignment.child("left")
+        value = assignment.child("right")
+        if target.kind == "identifier":
+            return value.wrapped("!1 ? (", f") : {target.text}! as never")
+        if target.child("object").kind == "this" and target.child("property").kind == "property_identifier":
+            return value.wrapped("!1 ? (", f") : (this as any).{target.child('property').text} as never")
+        return assignment.parent.wrapped("{ if (!1) ", " }")
+
+    def _is_only_tested(self, node: Code) -> bool:
+        node = node.outer()
+        while node.parent.kind in self.binaries and self.is_logic(node.parent):
+            node = node.parent.outer()
+        return node.field == "condition" or self.is_logic(node.parent) or node.parent.kind == "expression_statement"
+
+
+def _may_be_reflected(annotation: Code) -> bool:
+    """Decorators can read the types of a class's members."""
+    return _has_decorators(annotation.inside(("class_body",)).parent)
+
+
+@lru_cache(maxsize=4)
+def _has_decorators(definition: Code) -> bool:
+    return definition.holds("decorator") or bool(definition.parent.child("decorator"))
