@@ -19,8 +19,10 @@ class Kind(IntEnum):
     CONDITION = auto()
     ARITHMETIC = auto()
     STATEMENT = auto()
-    TEXT = auto()
-    BLUNT = auto()  # nearly any test that runs it notices, so it is only for a line that has no other
+    KEY = auto()  # a string or an index
+    # Nearly any test that runs these notices them, so they are only for a line that has no other.
+    BLUNT = auto()
+    FAILURE = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,4 +64,4 @@ def never_looping(loop: Code, edits: Sequence[Edit]) -> Candidate:
 
 def failing(node: Code, edits: Sequence[Edit]) -> Candidate:
     """Shows only whether a test runs the line, which is all that can be asked of a stub."""
-    return Candidate(Kind.BLUNT, node, "it raises an error here", edits)
+    return Candidate(Kind.FAILURE, node, "the program fails here", edits)

@@ -49,12 +49,23 @@ def choose(dialect: Dialect, file: File, lines: Collection[int]) -> Iterator[Spo
             statement = statements[candidate.node]
             if statement.kind not in dialect.functions:  # one parameter's default says nothing of another
                 broadest.setdefault(statement, candidate)
+    source_lines = file.root.source.split(b"\n")
     for line in wanted:
         chosen = _best(by_line[line])
         if not chosen and (borrowed := broadest.get(statements[acting[line]])):
             chosen = [borrowed]
         for one in chosen:
-            yield Spoiling(line, one.what, skipping.span(dialect, statements[one.node]), tuple(one.edits))
+            span = skipping.span(dialect, statements[one.node])
+            yield Spoiling(line=line, what=_wording(one, source_lines[line - 1]), span=span, edits=tuple(one.edits))
+
+
+def _wording(candidate: Candidate, line: bytes) -> str:
+    """Says which sign or number is meant, where the line has several."""
+    node = candidate.node
+    is_token = not node.children and candidate.what.startswith(node.quoted)
+    if is_token and line.count(node.source[node.start : node.end]) > 1:
+        return f"{candidate.what} in {node.parent.quoted}"
+    return candidate.what
 
 
 def _statements(dialect: Dialect, root: Code) -> dict[Code, Code]:
@@ -77,13 +88,13 @@ def _touches(node: Code, lines: list[int]) -> bool:
 
 def _best(candidates: list[Candidate]) -> list[Candidate]:
     """A second of one kind comes after the first of each other kind, unless it is about an operand."""
-    sharp = [one for one in candidates if one.kind is not Kind.BLUNT]
+    sharp = [one for one in candidates if one.kind < Kind.BLUNT]
     if not sharp:
-        return candidates[:1]
+        return sorted(candidates, key=lambda one: one.kind)[:1]
     seen: Counter[Kind] = Counter()
     can_wait = {}
     for one in sharp:
-        can_wait[one] = one.kind is Kind.TEXT or (seen[one.kind] > 0 and one.kind is not Kind.OPERAND)
+        can_wait[one] = one.kind is Kind.KEY or (seen[one.kind] > 0 and one.kind is not Kind.OPERAND)
         seen[one.kind] += 1
     most = _MOST_FOR_A_DECISION if any(seen[kind] for kind in _DECISIONS) else _MOST
     chosen = sorted(sharp, key=lambda one: (can_wait[one], one.kind))[:most]

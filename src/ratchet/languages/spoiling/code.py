@@ -39,6 +39,7 @@ class Code:
     index: int = 0  # among its parent's children
     children: list["Code"] = dataclasses.field(default_factory=list)
     parts: list["Code"] = dataclasses.field(default_factory=list)  # the named children
+    labelled: dict[str, "Code"] = dataclasses.field(default_factory=dict)  # the first child of each field and kind
 
     @property
     def parent(self) -> "Code":
@@ -79,7 +80,11 @@ class Code:
         return [one for one in self.children if one.field in labels or one.kind in labels]
 
     def child(self, *labels: str) -> "Code":
-        return next((one for one in self.children if one.field in labels or one.kind in labels), ABSENT)
+        """The child of the first of these fields or kinds that it has."""
+        for label in labels:
+            if label in self.labelled:
+                return self.labelled[label]
+        return ABSENT
 
     def part(self, index: int) -> "Code":
         return self.parts[index] if -len(self.parts) <= index < len(self.parts) else ABSENT
@@ -199,6 +204,8 @@ def _code(cursor: "tree_sitter.TreeCursor", source: bytes) -> Code:
 def _adopt(parent: Code, node: Code) -> None:
     node.index = len(parent.children)
     parent.children.append(node)
+    parent.labelled.setdefault(node.kind, node)
+    parent.labelled.setdefault(node.field, node)
     if node.is_named:
         parent.parts.append(node)
 

@@ -138,9 +138,14 @@ class Dialect:
     def is_prose(self, node: Code) -> bool:
         return any(one.kind in self.string_pieces and " " in one.text for one in node.walk())
 
+    def lone_call(self, statement: Code) -> Code:
+        """The call that is all of a statement, if there is one."""
+        is_call = statement.kind == "expression_statement" and statement.part(0).kind in self.calls
+        return statement.part(0) if is_call else ABSENT
+
     def is_log(self, statement: Code) -> bool:
-        call = statement.part(0)
-        if statement.kind != "expression_statement" or call.kind not in self.calls:
+        call = self.lone_call(statement)
+        if not call:
             return False
         callee = self.callee(call)
         if self.printing.fullmatch(callee):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from types import MappingProxyType
 
+from ratchet.languages.language import Kinds
 from ratchet.languages.spoiling import literals
 from ratchet.languages.spoiling.candidates import (
     Candidate,
@@ -41,6 +42,7 @@ class JavaScript(Dialect):
     branches = ("if_statement", "for_in_statement")
     loops = ("for_statement", "for_in_statement", "while_statement", "do_statement")
     imports = ("import_statement", "import_alias", "hash_bang_line")
+    type_only: Kinds = ("type_annotation", "type_alias_declaration", "interface_declaration")  # Flow's
     calls = ("call_expression", "new_expression")
     effects = (
         *("assignment_expression", "augmented_assignment_expression", "update_expression"),

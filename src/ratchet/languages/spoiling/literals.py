@@ -46,7 +46,10 @@ def _number(dialect: Dialect, node: Code) -> Iterator[Candidate]:
     else:
         value += 1
     sign = "-" if value < 0 else ""
-    yield swap(Kind.CONSTANT, node, f"{sign}{prefix}{abs(value):{style}}{node.text[found.end() :]}")
+    is_index = node.previous.kind == "[" and node.next.kind == "]" and bool(node.previous.previous)
+    yield swap(
+        Kind.KEY if is_index else Kind.CONSTANT, node, f"{sign}{prefix}{abs(value):{style}}{node.text[found.end() :]}"
+    )
 
 
 def _is_sharper_below(dialect: Dialect, node: Code, value: int) -> bool:
@@ -65,18 +68,18 @@ def _string(dialect: Dialect, node: Code) -> Iterator[Candidate]:
         for piece in pieces:
             yield from pattern(piece)
     if dialect.is_first_argument(whole, dialect.trimming) and len(pieces) == 1:
-        yield Candidate(Kind.TEXT, node, f"{node.quoted} becomes `{_MARK}`", pieces[0].replaced(_MARK))
+        yield Candidate(Kind.KEY, node, f"{node.quoted} becomes `{_MARK}`", pieces[0].replaced(_MARK))
         return
     if not node.is_multiline:
         start = _start_of_text(node)
-        yield Candidate(Kind.TEXT, node, f"{node.quoted} gains the prefix `{_MARK}`", [Edit(start, start, _MARK)])
+        yield Candidate(Kind.KEY, node, f"{node.quoted} gains the prefix `{_MARK}`", [Edit(start, start, _MARK)])
         return
     for piece in pieces:
         for lines_below, start, line in _lines(piece):
             if line.strip(b" \t\r\\"):
                 start += len(line) - len(line.lstrip())
                 what = f"this line of the text gains the prefix `{_MARK}`"
-                yield Candidate(Kind.TEXT, piece, what, [Edit(start, start, _MARK)], lines_below)
+                yield Candidate(Kind.KEY, piece, what, [Edit(start, start, _MARK)], lines_below)
 
 
 def _start_of_text(string: Code) -> int:

@@ -13,7 +13,8 @@ from ratchet.languages.spoiling.dialect import Binding, Dialect
 from ratchet.languages.spoiling.python_edits import SCOPES, replaced
 from ratchet.languages.spoiling.python_types import bases, decorators, last_name
 
-_HELP_KEYWORDS = ("help", "epilog", "usage", "metavar", "help_text", "short_help", "doc")
+_HELP_KEYWORDS = ("help", "epilog", "metavar", "help_text", "short_help")
+_PROSE_KEYWORDS = ("usage", "doc")
 _MESSAGE_KEYWORDS = ("msg", "message", "detail", "reason", "hint")
 _HELPED = re.compile(r"ArgumentParser|add_\w*(parser|parsers|group)|Field|Option|Argument")
 _IDLE_KEYWORDS = ("stacklevel", "maxsize", "encoding", "flush", "slots", "repr", "buffering", "timeout")
@@ -154,7 +155,8 @@ class Python(Dialect):
         if name == "description":
             return bool(_HELPED.fullmatch(last_name(call)))
         complains = call.parent.kind == "raise_statement" or self.complaining.fullmatch(self.callee(call))
-        return name in _HELP_KEYWORDS or (name in _MESSAGE_KEYWORDS and bool(complains))
+        is_for_people = name in _PROSE_KEYWORDS or (name in _MESSAGE_KEYWORDS and bool(complains))
+        return name in _HELP_KEYWORDS or (is_for_people and self.is_prose(argument))
 
     def _is_raised_next(self, assignment: Code) -> bool:
         """As in `msg = "…"` above `raise ValueError(msg)`."""
@@ -172,9 +174,4 @@ def _is_abstract(function: Code) -> bool:
         return False
     owner = function.inside(SCOPES)
     is_declared = any(name.startswith("abstract") for name in decorators(function)) or "Protocol" in bases(owner)
-    return is_declared and all(map(_is_filler, function.child("body").parts))
-
-
-def _is_filler(statement: Code) -> bool:
-    is_stub = statement.brief.startswith("raise NotImplemented") or statement.kind == "pass_statement"
-    return is_stub or (statement.kind == "expression_statement" and statement.part(0).kind in ("string", "ellipsis"))
+    return is_declared and python_types.is_stub(function)

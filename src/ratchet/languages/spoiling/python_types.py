@@ -10,7 +10,10 @@ _IDLE_MODULES = ("typing", "typing_extensions", "collections.abc", "logging")
 _IDLE_CALL = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple|NewType|getLogger|get_logger)\(")
 _CAST = re.compile(r"((t|typing|typing_extensions)\.)?cast")
 _CHECKING = re.compile(r"(\w+\.)?TYPE_CHECKING")
-_ALIAS = re.compile(r"_*[A-Z]\w*[a-z]\w* = [\w.]+(\[| \| )")
+_ALIAS = re.compile(
+    r"_*[A-Z]\w* = (\w+\.)*(Union|Optional|Callable|Literal|Annotated|Mapping|Sequence|Iterable|Iterator"
+    r"|[Dd]ict|[Ll]ist|[Tt]uple|[Ss]et|[Tt]ype)\[|_*[A-Z]\w*[a-z]\w* = (str|bytes|int|float|bool|[A-Z]\w*[a-z]) \| "
+)
 # Decorators that do not read annotations. Any other may, as those of web frameworks do.
 _BLIND_DECORATOR = re.compile(
     r"(abstract|static|class)method|(cached_)?property|[sg]etter|deleter|(async)?contextmanager|wraps|(lru_)?cache"
@@ -47,7 +50,7 @@ def is_type_only(node: Code) -> bool:
         case "expression_statement":
             assignment = node.part(0)
             is_declaration = assignment.kind == "assignment" and not assignment.child("right")
-            return is_declaration or _is_idle_definition(node) or bool(_ALIAS.match(node.brief))
+            return is_declaration or _is_idle_definition(node)
     return node.parent.field == "arguments" and node.parent.part(0) is node and _is_cast(node.parent.parent)
 
 
@@ -68,7 +71,7 @@ def erasures(node: Code) -> list[Edit]:
 
 
 def bindings(statement: Code) -> list[Binding]:
-    if _is_idle_definition(statement):
+    if _is_idle_definition(statement) or _is_protocol(statement):
         names = [node.text for node in statement.walk() if node.kind == "identifier"]
         return [Binding(names[0], statement.text, is_idle=True, needs=tuple(names[1:]))]
     if statement.kind == "future_import_statement":
@@ -100,16 +103,38 @@ def _from_typing(source: bytes) -> set[str]:
     return {name.decode() for names in lists for name in re.findall(rb"\w+", names)}
 
 
+@lru_cache(maxsize=2)
+def _validates(source: bytes) -> bool:
+    """pydantic has a `dataclass` of its own, which checks types."""
+    return b"pydantic" in source
+
+
 def _is_idle_definition(statement: Code) -> bool:
     """Of a type's name or a logger."""
-    if statement.kind == "type_alias_statement":
+    if statement.kind == "type_alias_statement":  # the grammar also takes `type(a).b = c` for one
         return statement.child("left").part(0).kind in ("identifier", "generic_type")
     assignment = statement.part(0)
     if statement.parent.kind != "module" or assignment.child("left").kind != "identifier":
         return False
-    return assignment.child("type").brief.endswith("TypeAlias") or bool(
-        _IDLE_CALL.match(assignment.child("right").brief)
-    )
+    is_alias = assignment.child("type").brief.endswith("TypeAlias") or _ALIAS.match(statement.brief)
+    return bool(is_alias or _IDLE_CALL.match(assignment.child("right").brief))
+
+
+def _is_protocol(statement: Code) -> bool:
+    """One with real code in it may be inherited from."""
+    if statement.parent.kind != "module" or "Protocol" not in bases(statement):
+        return False
+    return all(is_stub(node) for node in statement.walk() if node.kind == "function_definition")
+
+
+def is_stub(function: Code) -> bool:
+    return all(map(_is_filler, function.child("body").parts))
+
+
+def _is_filler(statement: Code) -> bool:
+    if statement.kind == "expression_statement":
+        return statement.part(0).kind in ("string", "ellipsis")
+    return statement.kind == "pass_statement" or statement.brief.startswith("raise NotImplemented")
 
 
 def _annotation(node: Code) -> list[Edit]:
@@ -124,6 +149,6 @@ def _annotation(node: Code) -> list[Edit]:
     makers = (decorators(scope) | bases(scope)) - _PLAIN_BASES if scope.kind == "class_definition" else set()
     if not makers:
         return erased if owner.child("right") else owner.rewritten("pass")
-    if makers <= _RECORDS and not _FIELD_MARK.search(node.text):
+    if makers <= _RECORDS and not _FIELD_MARK.search(node.text) and not _validates(node.source):
         return node.rewritten("_")
     return []

@@ -21,10 +21,16 @@ def candidates(dialect: Dialect, node: Code) -> Iterator[Candidate]:
         if node.parent.kind in dialect.binaries and dialect.may_change(node):
             yield from _operator(dialect, node)
         return
-    yield from literals(dialect, node)
+    if not _is_equated(dialect, node):
+        yield from literals(dialect, node)
     yield from _condition(dialect, node)
     yield from _range(dialect, node)
     yield from dialect.candidates(node)
+
+
+def _is_equated(dialect: Dialect, node: Code) -> bool:
+    """Another value in `a == 1` asks no more of the tests than forcing the comparison does."""
+    return node.parent.kind in dialect.binaries and node.parent.children[1].kind in ("==", "!=", "===", "!==")
 
 
 def _operator(dialect: Dialect, sign: Code) -> Iterator[Candidate]:
@@ -44,6 +50,8 @@ def _picks_extreme(sign: Code) -> bool:
     """In `if a > b: b = a` and `a if a > b else b`, it makes no difference which way a tie goes."""
     compared = {sign.previous.brief, sign.next.brief}
     chooser = sign.parent.outer().parent
+    if len(chooser.parts) > 3:
+        return False
     others = [part for part in chooser.parts if part is not sign.parent.outer()]
     if len(others) == 1:
         return {side.strip() for side in others[0].brief.strip("{}; ").split("=")} == compared

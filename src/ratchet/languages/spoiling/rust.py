@@ -13,8 +13,15 @@ _PANIC = "assert!(false); "  # unlike `panic!()`, it leaves the code below it re
 _PLATFORM = r"\b(windows|unix|target_\w+|debug_assertions)\b"
 _PLATFORM_ATTRIBUTE = re.compile(rf"#\[cfg\(.*{_PLATFORM}")
 _DATA_MACRO = re.compile(r"format|print(ln)?|write(ln)?|vec")
-_DIVERGING_MACRO = re.compile(r"panic|unreachable|todo|unimplemented|bail")
+_DIVERGING_MACRO = re.compile(r"panic|todo|unimplemented|bail")
 _TEXT_METHOD = re.compile(r"into|to_string|to_owned")
+_ASSIGNMENTS = ("assignment_expression", "compound_assignment_expr")
+_CHECKED_ARGUMENTS = {"assert": 1, "assert_eq": 2, "assert_ne": 2}  # the message follows them
+# These give the value of something inside them.
+_PASSING_ON = (
+    *("block", "expression_statement", "return_expression"),
+    *("if_expression", "else_clause", "match_expression", "match_block", "match_arm"),
+)
 _ZEROS = (
     (re.compile(r"[iu](\d+|size)"), "0"),
     (re.compile(r"f(32|64)"), "0.0"),
@@ -23,8 +30,9 @@ _ZEROS = (
     (re.compile(r"String"), "String::new()"),
     (re.compile(r"Vec<.*"), "Vec::new()"),
     (re.compile(r"Option<.*"), "None"),
-    (re.compile(r"(\w+::)*Result(<\(\)[,>].*)?"), "Ok(())"),
+    (re.compile(r"\(\)"), "()"),
 )
+_RESULT = re.compile(r"(?:\w+::)*Result(?:<(\(\)|[^,<>]+(?:<.*)?)[,>].*)?")
 
 
 class Rust(Dialect):
@@ -39,7 +47,7 @@ class Rust(Dialect):
         *("attribute_item", "inner_attribute_item", "type_arguments", "type_parameters", "where_clause", "array_type"),
     )
     calls = ("call_expression", "macro_invocation")
-    effects = ("try_expression", "await_expression", "assignment_expression", "compound_assignment_expr")
+    effects = ("try_expression", "await_expression", *_ASSIGNMENTS)
     numbers = ("integer_literal", "float_literal")
     booleans = ("boolean_literal",)
     strings = ("string_literal", "raw_string_literal")
@@ -65,12 +73,9 @@ class Rust(Dialect):
     def is_skipped(self, node: Code) -> bool:
         if node.kind == "empty_statement" or (node.kind == "mod_item" and not node.child("body")):
             return True
-        above = node.previous
-        while above.kind == "attribute_item" and node.kind != "attribute_item":
-            if _PLATFORM_ATTRIBUTE.match(above.brief):
-                return True
-            above = above.previous
-        return False
+        if self.method(self.lone_call(node) or self.lone_call(node.child("value"))) == "unreachable":
+            return True
+        return node.kind != "attribute_item" and any(_PLATFORM_ATTRIBUTE.match(one.brief) for one in _attributes(node))
 
     def is_left_alone(self, node: Code) -> bool:
         if node.kind == "impl_item":
@@ -86,6 +91,10 @@ class Rust(Dialect):
             return node.kind in self.strings and self._is_macro_message(node)
         is_error = node.parent.field == "arguments" and self.callee(node.parent.parent) == "Err"
         return (is_error and self.is_wording(node) and self.is_prose(node)) or super().is_message(node)
+
+    def lone_call(self, statement: Code) -> Code:
+        is_unended = statement.kind == "macro_invocation" and statement.parent.kind in ("block", "match_arm")
+        return statement if is_unended and self.method(statement) != "dbg" else super().lone_call(statement)
 
     def is_wording(self, node: Code) -> bool:
         if node.kind == "call_expression" and _TEXT_METHOD.fullmatch(self.method(node)):
@@ -149,7 +158,7 @@ class Rust(Dialect):
         match node.kind:
             case "block" if node.parent.kind == "function_item" and not node.parts:
                 yield failing(node, node.children[0].suffixed(_PANIC))
-            case "for_expression" | "while_expression" if node.child("pattern") or node.holds("let_condition"):
+            case "for_expression" | "while_expression" if node.child("pattern", "let_condition", "let_chain"):
                 yield never_looping(node, node.child("body").children[0].suffixed(" if true { break; } "))
             case "continue_expression" if node.inside(self.loops).kind != "loop_expression" and not node.parts:
                 yield swap(Kind.JUMP, node, "break")
@@ -161,15 +170,14 @@ class Rust(Dialect):
             if self._is_droppable(node):
                 yield dropped(node, node.wrapped("if false { ", " }"))
             elif node.previous.kind != "attribute_item":
-                yield self._tripping(node)
+                yield failing(node, node.prefixed(self._stopping(node)))
 
     def _is_macro_message(self, string: Code) -> bool:
         macro = string.parent.parent
         if self.complaining.fullmatch(self.callee(macro)):
             return string.previous.kind == "("
-        commas = sum(one.kind == "," for one in string.parent.children[: string.index]) if string.index < 99 else 0
-        checked = {"assert": 1, "assert_eq": 2, "assert_ne": 2}.get(self.method(macro).removeprefix("debug_"))
-        return string.previous.kind == "," and commas == checked
+        checked = _CHECKED_ARGUMENTS.get(self.method(macro).removeprefix("debug_"))
+        return checked is not None and string.previous in string.parent.all(",")[checked - 1 : checked]
 
     def _is_droppable(self, statement: Code) -> bool:
         if statement.kind != "expression_statement" or statement.children[-1].kind != ";":
@@ -180,7 +188,7 @@ class Rust(Dialect):
         if inner.kind == "assignment_expression":
             return inner.child("left").brief not in _assigned_later(statement.inside(("function_item",)))
         is_jump = inner.kind in ("return_expression", "break_expression", "continue_expression")
-        if is_jump or (inner.kind == "macro_invocation" and _DIVERGING_MACRO.fullmatch(self.method(inner))):
+        if is_jump or self._diverges(statement):
             # Elsewhere the block may owe a value, which only the jump spares it.
             branch = statement.parent.parent
             return (
@@ -188,17 +196,16 @@ class Rust(Dialect):
             )
         return True
 
-    def _tripping(self, statement: Code) -> Candidate:
-        inner = statement.part(0) if statement.kind == "expression_statement" else statement
-        if inner.kind == "macro_invocation" and _DIVERGING_MACRO.fullmatch(self.method(inner)):
-            # It panics already, so only another way to end can be noticed.
-            edits = statement.prefixed("if true { std::process::abort(); } ")
-            return Candidate(Kind.BLUNT, statement, "the program aborts here", edits)
-        return failing(statement, statement.prefixed(_PANIC))
+    def _diverges(self, node: Code) -> bool:
+        return bool(_DIVERGING_MACRO.fullmatch(self.method(self.lone_call(node))))
+
+    def _stopping(self, statement: Code) -> str:
+        """A statement to put before it. Where it panics already, only another way to end can be noticed."""
+        return "if true { std::process::exit(1); } " if self._diverges(statement) else _PANIC
 
     def _is_result(self, node: Code) -> bool:
         """Whether its value is what a function returns."""
-        if node.kind in ("block", "if_expression", "match_expression", "return_expression", "expression_statement"):
+        if node.kind in _PASSING_ON:
             return False
         while node.parent.kind not in ("return_expression", "function_item"):
             parent = node.parent
@@ -212,10 +219,9 @@ class Rust(Dialect):
         return node.field == "body" or node.parent.kind == "return_expression"
 
     def _zero(self, value: Code) -> Iterator[Candidate]:
-        returned = value.inside(self.functions).child("return_type").brief
-        zero = next((zero for types, zero in _ZEROS if types.fullmatch(returned)), "")
+        zero = _zero_of(value.inside(self.functions).child("return_type").brief)
         is_literal = value.kind in (*self.numbers, *self.booleans, *self.strings) or value.brief in (zero, "vec![]")
-        if zero and not is_literal and value.kind not in self.loops:
+        if zero not in ("", "()") and not is_literal and value.kind not in self.loops:
             yield emptied(value, zero, value.wrapped("if false { ", f" }} else {{ {zero} }}"))
 
     def _arm(self, arm: Code) -> Iterator[Candidate]:
@@ -224,8 +230,25 @@ class Rust(Dialect):
         if last is not arm and last.child("pattern").brief == "_" and not pattern.child("condition"):
             yield Candidate(Kind.CONDITION, arm, "the arm never matches", pattern.suffixed(" if false"))
         value = arm.child("value")
-        if not self._is_result(value) or not list(self._zero(value)):
-            yield failing(arm, value.wrapped(f"{{ {_PANIC}", " }"))
+        if value.kind in _ASSIGNMENTS and value.child("left").brief not in _assigned_later(arm.inside(self.functions)):
+            yield dropped(value, value.wrapped("if false { ", " }"))
+        elif not (self._is_result(value) and list(self._zero(value))):
+            yield failing(arm, value.wrapped(f"{{ {self._stopping(value)}", " }"))
+
+
+def _attributes(node: Code) -> Iterator[Code]:
+    """Those of an arm are inside it. Others stand above what they are for."""
+    if node.kind == "match_arm":
+        yield from node.all("attribute_item")
+    while (node := node.previous).kind == "attribute_item":
+        yield node
+
+
+def _zero_of(type_name: str) -> str:
+    if result := _RESULT.fullmatch(type_name):
+        inner = _zero_of(result[1] or "()")
+        return inner and f"Ok({inner})"
+    return next((zero for names, zero in _ZEROS if names.fullmatch(type_name)), "")
 
 
 def _never_matching(condition: Code) -> list[Edit]:

@@ -16,7 +16,7 @@ def essence(language: Language, dialect: Dialect, path: str, text: str) -> str:
 
 
 def _erasures(dialect: Dialect, node: Code) -> list[Edit]:
-    if dialect.is_log(node) and _only_reads(dialect, node.part(0)):
+    if dialect.is_log(node) and _only_reads(dialect, dialect.lone_call(node)):
         return node.rewritten(dialect.nothing if dialect.is_statement(node) else "{}")
     if dialect.is_message(node) and _only_reads(dialect, node):
         return node.rewritten(dialect.without_wording(node))
@@ -43,4 +43,5 @@ def _ordered_bindings(dialect: Dialect, root: Code) -> Iterator[Edit]:
             run = list(group)
             kept = [one for node in run for one in bound[node] if one.name in used or not one.is_idle]
             kept.sort(key=lambda one: one.name)  # of two that bind one name, the later stays later
-            yield Edit(run[0].start, run[-1].end, "; ".join(one.text for one in kept) or dialect.nothing)
+            separator = "; " if block.parent else "\n"
+            yield Edit(run[0].start, run[-1].end, separator.join(one.text for one in kept) or dialect.nothing)

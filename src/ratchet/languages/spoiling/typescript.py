@@ -57,14 +57,13 @@ class TypeScript(JavaScript):
         return []  # the value of `a && b` has the type of both
 
     def may_change(self, token: Code) -> bool:
-        """Comparing with a string, as in a `case`, often narrows a type."""
-        narrows = token.parent.kind == "switch_case" or token.previous.kind in ("==", "===", "!=", "!==")
-        narrows = narrows or token.next.kind == "in" or token.field == "index"
-        return not (narrows and token.kind != "number") and super().may_change(token)
+        narrows = token.parent.kind == "switch_case" or token.next.kind == "in" or token.field == "index"
+        is_exact_type = token.parent.kind in _CASTS or (narrows and token.kind != "number")
+        return not is_exact_type and super().may_change(token)
 
     def disguised(self, literal: Code, edits: Sequence[Edit]) -> Sequence[Edit]:
         is_tagged = literal.field == "arguments"
-        is_constant = literal.parent.kind in ("enum_assignment", "unary_expression", *_CASTS)
+        is_constant = literal.parent.kind in ("enum_assignment", "unary_expression")
         if literal.is_multiline or literal.child("template_substitution") or is_tagged or is_constant:
             return edits
         before, after = wrapped(literal, f"(!1 ? {literal.text} : ", " as never)")
@@ -88,6 +87,8 @@ class TypeScript(JavaScript):
         if guard.kind == "if_statement" and not guard.child("alternative") and statement.kind != "expression_statement":
             # The code below it relies on the jump for its types.
             return dropped(statement, self.forced(guard.child("condition").bare(), False))
+        if statement.kind == "throw_statement" and self.is_last(statement):
+            return dropped(statement, statement.wrapped("{ if (!0) return undefined as never; ", " }"))
         return super().without_statement(statement)
 
     def _without_assignment(self, assignment: Code) -> list[Edit]:
