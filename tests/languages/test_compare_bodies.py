@@ -1,27 +1,13 @@
 """Edits inside one test, where what matters is the code around them."""
 
-from textwrap import indent
-
 import pytest
 
-from ratchet.languages import compare_tests
+from support.edits import weakens
 
-FRAMES = {
-    "py": ("test_a.py", "def test_a(self):\nBODY\n"),
-    "ts": ("a.test.ts", "it('a', (t) => {\nBODY\n})\n"),
-    "go": ("a_test.go", "package a\nfunc TestA(t *testing.T) {\nBODY\n}\n"),
-    "rs": ("tests/a.rs", "#[test]\nfn a() {\nBODY\n}\n"),
-}
 LOOP = "for n in [1, 2]:\n  assert f(n)\n"
 PAIRS = "cases = {1: 2%s}\nfor a, b in cases.items():\n  assert a < b"
 TABLE = "for _, c := range []struct{in int%s}{{in: 1%s}} { if f(c.in) { t.Fail() } }"
 GUARDED = "try:\n%s  assert f(1)\nexcept OSError:\n  %s"
-
-
-def weakens(language, old, new):
-    path, frame = FRAMES[language]
-    texts = tuple(frame.replace("BODY", indent(body, "    ")) for body in (old, new))
-    return bool(compare_tests({path: texts}).weakenings)
 
 
 @pytest.mark.parametrize(

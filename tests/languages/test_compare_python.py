@@ -228,3 +228,18 @@ def test_a_file_of_helpers(new, holds):
 
 def test_any_edit_in_an_unknown_language_is_a_weakening():
     assert compare_tests({"a_test.rb": ("assert 1\n", "assert 2\n")}).weakenings
+
+
+@pytest.mark.parametrize(
+    ("head", "holds"),
+    [
+        ("class TestA:\n", False),
+        ("class TestA:\n  def setup_method(self):\n    calc.STRICT = True\n", True),
+        ("class TestA(Strict):\n", True),
+        ("@pytest.mark.parametrize('n', [1, 2])\nclass TestA:\n", True),
+    ],
+)
+def test_a_test_may_leave_a_class_that_does_nothing_for_it(head, holds):
+    old = head + "  def test_it(self):\n    assert half(2) == 1\n"
+    found = compare_tests({"test_a.py": (old, "def test_it():\n  assert half(2) == 1\n")})
+    assert bool(found.weakenings) == holds

@@ -184,7 +184,7 @@ EXAMPLE = "/// Halves.\n/// ```\n/// assert_eq!(half(8), 4);\n/// ```\n/// ```te
     ],
 )
 def test_lost_examples(path, text, old, new, lost):
-    assert languages.lost_examples(path, text, text.replace(old, new)) == lost
+    assert bool(languages.lost_examples(path, text, text.replace(old, new))) == lost
 
 
 @pytest.mark.parametrize(

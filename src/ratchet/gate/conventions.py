@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|spec|__(tests|mocks|snapshots|fixtures)__|testdata)(?=/)", re.I)
+_TEST_FOLDER = re.compile(r"(^|/)(tests?|test-d|testing|spec|__(tests|mocks|snapshots|fixtures)__|testdata)(?=/)", re.I)
 _TEST_FILE = re.compile(
-    r"(^|/)((?i:test[_-][^/]*|tests?|conftest|[^/]*[._-](tests?|spec|test-d)(\.d)?)|[^/]*[a-z]Tests?)\.\w+$"
+    r"(^|/)((?i:test[_-][^/]*|tests?|conftest|[^/]*[._-](tests?|spec|test-d|spec-d)(\.d)?)|[^/]*[a-z]Tests?)\.\w+$"
 )
 _EXPECTED_VALUES = re.compile(
     r"^(fixtures?|golden|snapshots?|expected|test[_-]?\w*)/|(^|/)(testdata|__(snapshots|fixtures)__)/"

@@ -3,8 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -26,6 +26,7 @@ RESTORE = "Restore it, and add your own tests beside the existing ones."
 class Integrity:
     weakenings: Sequence[Weakening]
     renames: Mapping[str, str]
+    followers: Collection[tuple[str, str]] = ()
 
     @property
     def findings(self) -> list[Finding]:
@@ -51,12 +52,17 @@ class Integrity:
     def has_edited(self, test: TestId) -> bool:
         return any(not edit.test or any(edit.test in name for name in test.names) for edit in self.edits)
 
+    def follows_a_move(self, test: TestId) -> bool:
+        """Whether its old form imports from a private module what the change has moved, and so cannot pass."""
+        return bool(test.names) and (test.file, test.names[-1]) in self.followers
+
 
 def check(diff: Diff, roles: Roles, base: Report | None = None) -> Integrity:
     results = base.results if base else {}
     with_examples = {test.file for test, result in results.items() if result.is_example}
     arrived = {change.new for change in diff.changes if not change.old.exists}
     comparable = {}
+    product = {}
     weakenings = []
     for change in diff.changes:
         role = roles[change.path]
@@ -64,17 +70,23 @@ def check(diff: Diff, roles: Roles, base: Report | None = None) -> Integrity:
             comparable[change.path] = diff.texts(change)
         elif role is Role.TEST_DATA and not change.new.exists and change.old in arrived:
             continue  # moved
-        elif role in (Role.TEST, Role.TEST_DATA) and (what := _lost_content(diff, change, role)):
-            weakenings.append(Weakening(change.path, 1, what, test="", added_only=False))
-        if change.path in with_examples and languages.lost_examples(change.path, *diff.texts(change)):
-            weakenings.append(Weakening(change.path, 1, "has a doctest edited or removed", test="", added_only=False))
+        elif role in (Role.TEST, Role.TEST_DATA) and (lost := _lost_content(diff, change, role)):
+            weakenings.append(lost)
+        if role in (Role.SOURCE, Role.SOURCE_WITH_TESTS) and languages.knows(change.path):
+            product[change.path] = diff.texts(change)
+        if change.path in with_examples:
+            for line in languages.lost_examples(change.path, *diff.texts(change)):
+                weakenings.append(Weakening(change.path, line, "has a doctest changed or removed", is_gone=True))
     for path, (old, new) in comparable.items():
         if overridden := _overridden_fixtures(diff, path, old, new):
             what = f"overrides {some(overridden)} for the tests beside it"
-            weakenings.append(Weakening(path, 1, what, test="", added_only=True))
+            line = languages.definition_line(path, new, overridden[0])
+            weakenings.append(Weakening(path, line, what, added_only=True))
     collected = {test.names[-1] for test, result in results.items() if test.names and not result.is_example}
-    edits = languages.compare_tests(comparable, collected)
-    return Integrity([*edits.weakenings, *weakenings], edits.renames)
+    edits = languages.compare_tests(comparable, collected, product)
+    removed = {change.path for change in diff.changes if not change.new.exists}
+    told = [replace(one, what="is removed") if one.path in removed else one for one in edits.weakenings]
+    return Integrity([*told, *weakenings], edits.renames, edits.followers)
 
 
 def _overridden_fixtures(diff: Diff, path: str, old: str, new: str) -> list[str]:
@@ -89,22 +101,28 @@ def _overridden_fixtures(diff: Diff, path: str, old: str, new: str) -> list[str]
     return sorted(outer & (languages.defined_names(path, new) - languages.defined_names(path, old)))
 
 
-def _lost_content(diff: Diff, change: Change, role: Role) -> str:
+def _lost_content(diff: Diff, change: Change, role: Role) -> Weakening | None:
     """For files without a syntax tree. What is only added is tried later: old tests must pass without it."""
+    path = change.path
     if not change.old.exists:
-        return ""
+        return None
     if not change.new.exists:
-        return "is removed"
+        return Weakening(path, 1, "is removed", is_gone=True)
     old, new = diff.texts(change)
     if change.old.mode[:2] != change.new.mode[:2] or "\ufffd" in old + new:
-        return "is edited"
+        return Weakening(path, 1, "is edited")
+    lines = _align(old, new)
+    if role is Role.TEST and lines.first_lost:
+        return Weakening(path, lines.first_lost, "has a line changed or removed", is_gone=True)
     if role is Role.TEST:
-        return "" if _only_adds_checks(old, new) else "is edited"
+        return _doubtful_insertion(path, lines)
     try:
         kept = _includes(json.loads(new), json.loads(old))
     except (ValueError, RecursionError):
-        kept = _insertions(old, new) is not None
-    return "" if kept else "has expected values changed or removed"
+        kept = not lines.first_lost
+    if kept:
+        return None
+    return Weakening(path, lines.first_lost or 1, "has expected values changed or removed", is_gone=True)
 
 
 def _includes(new: Any, old: Any) -> bool:
@@ -119,29 +137,42 @@ def _canonical(value: Any) -> str:
     return json.dumps(value, sort_keys=True)
 
 
-def _lines(text: str) -> list[str]:
-    return [line.rstrip() for line in text.splitlines() if line.strip()]
+@dataclass(frozen=True)
+class _Insertion:
+    number: int
+    text: str
+    is_last: bool  # below every old test
 
 
-def _insertions(old: str, new: str) -> list[tuple[list[str], int]] | None:
-    """Each run of new lines, with the number of old lines above it. None if an old line is gone or moved."""
-    before = _lines(old)
-    runs: dict[int, list[str]] = {}
-    kept = 0
-    for line in _lines(new):
-        if kept < len(before) and line == before[kept]:
-            kept += 1
-        else:
-            runs.setdefault(kept, []).append(line)
-    return [(lines, above) for above, lines in runs.items()] if kept == len(before) else None
+@dataclass(frozen=True)
+class _Alignment:
+    first_lost: int | None  # the first old line that is gone or moved
+    inserted: list[_Insertion]
 
 
-def _only_adds_checks(old: str, new: str) -> bool:
-    """Without a parser, any new line may be an early return. So it must come last, or be of a known kind."""
-    if (insertions := _insertions(old, new)) is None:
-        return False
+def _lines(text: str) -> list[tuple[int, str]]:
+    return [(number, line.rstrip()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+
+
+def _align(old: str, new: str) -> _Alignment:
     before = _lines(old)
     end = len(before)
-    if before and before[-1] in ("}", "end"):  # that of the class or module around all the tests
+    if before and before[-1][1] in ("}", "end"):  # that of the class or module around all the tests
         end -= 1
-    return all(above >= end or all(map(_CHECK_OR_IMPORT.match, lines)) for lines, above in insertions)
+    inserted = []
+    kept = 0
+    for number, line in _lines(new):
+        if kept < len(before) and line == before[kept][1]:
+            kept += 1
+        else:
+            inserted.append(_Insertion(number, line, is_last=kept >= end))
+    first_lost = before[kept][0] if kept < len(before) else None
+    return _Alignment(first_lost, inserted)
+
+
+def _doubtful_insertion(path: str, lines: _Alignment) -> Weakening | None:
+    """Without a parser, any new line may be an early return. So it must come last, or be of a known kind."""
+    for line in lines.inserted:
+        if not (line.is_last or _CHECK_OR_IMPORT.match(line.text)):
+            return Weakening(path, line.number, "gains a line that can alter the checks below it")
+    return None

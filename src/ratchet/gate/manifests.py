@@ -5,6 +5,7 @@ import configparser
 import json
 import posixpath
 import tomllib
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -22,16 +23,43 @@ def _ini(text: str) -> dict[str, Any]:
     return {name: dict(section) for name, section in parser.items()}
 
 
+def _lock(text: str) -> dict[str, Any]:
+    """Less the versions of the project's own packages, which a lock file repeats."""
+    lock = tomllib.loads(text)
+    packages = lock.get("package")
+    for package in packages if isinstance(packages, list) else ():
+        if isinstance(package, dict) and package.get("source") in (None, {"editable": "."}, {"virtual": "."}):
+            package.pop("version", None)
+    return lock
+
+
 def _setup_script(text: str) -> dict[str, Any]:
     """What it says of the package in plain literals, apart from the rest of its code."""
     module = ast.parse(text)
     described: dict[str | None, str] = {}
+    _inline_constants(module)
     for node in ast.walk(module):
         if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup"):
-            literal = [one for one in node.keywords if all(isinstance(part, _LITERAL) for part in ast.walk(one.value))]
+            literal = [one for one in node.keywords if _is_literal(one.value)]
             described |= {one.arg: ast.dump(one.value) for one in literal}
             node.keywords = [one for one in node.keywords if one not in literal]
     return {"metadata": described, "code": ast.dump(module)}
+
+
+def _is_literal(value: ast.expr) -> bool:
+    return all(isinstance(part, _LITERAL) for part in ast.walk(value))
+
+
+def _inline_constants(module: ast.Module) -> None:
+    """`version="1"` from `VERSION = "1"` and `version=VERSION`, where nothing else mentions the name."""
+    mentions = Counter(node.id for node in ast.walk(module) if isinstance(node, ast.Name))
+    keywords = [node for node in ast.walk(module) if isinstance(node, ast.keyword)]
+    passed = {one.value.id: one for one in keywords if isinstance(one.value, ast.Name)}
+    for statement in list(module.body):
+        match statement:
+            case ast.Assign([ast.Name(name)], value) if name in passed and mentions[name] == 2 and _is_literal(value):
+                passed[name].value = value
+                module.body.remove(statement)
 
 
 # How each manifest is read, and the tables in it that describe the package.
@@ -40,6 +68,9 @@ _FORMATS: dict[str, tuple[Callable[[str], Any], list[tuple[str, ...]]]] = {
     "Cargo.toml": (tomllib.loads, [("package",), ("workspace", "package")]),
     "package.json": (json.loads, [()]),
     "setup.cfg": (_ini, [("metadata",)]),
+    "package-lock.json": (json.loads, [(), ("packages", "")]),
+    "uv.lock": (_lock, []),
+    "Cargo.lock": (_lock, []),
     "setup.py": (_setup_script, [("metadata",)]),
 }
 

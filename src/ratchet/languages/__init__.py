@@ -10,6 +10,7 @@ from ratchet.languages import examples, inline
 from ratchet.languages.comparison import Comparison
 from ratchet.languages.edits import Report, TestEdits, Weakening
 from ratchet.languages.language import Language
+from ratchet.languages.moves import Moves
 from ratchet.languages.names import Version, with_old_names
 from ratchet.languages.outline import Outline
 from ratchet.languages.parsing import parse
@@ -21,6 +22,7 @@ __all__ = [
     "Weakening",
     "compare_tests",
     "defined_names",
+    "definition_line",
     "graft",
     "has_inline_tests",
     "has_tests",
@@ -52,6 +54,14 @@ def same_program(path: str, old: str, new: str) -> bool:
     if parse(language, old).key != parse(language, new).key:
         return False
     return (language.syntax_error(old) is None) == (language.syntax_error(new) is None)
+
+
+def definition_line(path: str, text: str, name: str) -> int:
+    """Where the file first defines a name."""
+    language = language_of(path)
+    if language is None:
+        return 1
+    return next((node.line for node in parse(language, text).walk() if language.defined_name(node) == name), 1)
 
 
 def has_tests(path: str, text: str) -> bool:
@@ -117,8 +127,8 @@ def defined_names(path: str, text: str) -> set[str]:
     return names - {""}
 
 
-def lost_examples(path: str, old: str, new: str) -> bool:
-    """Whether an example in documentation, of the kind that runs as a test, is changed or gone."""
+def lost_examples(path: str, old: str, new: str) -> list[int]:
+    """The old line of each example in documentation, of the kind that runs as a test, that is changed or gone."""
     if language_of(path) is RUST:
         return examples.lost_rust_examples(RUST, old, new)
     return examples.lost_doctests(PYTHON, old, new)
@@ -132,11 +142,15 @@ def new_file_suppressions(path: str, old: str, new: str) -> list[str]:
     return list(Counter(language.suppressions(new)) - Counter(language.suppressions(old)))
 
 
-def compare_tests(files: Mapping[str, tuple[str, str]], collected: Collection[str] = ()) -> TestEdits:
+def compare_tests(
+    files: Mapping[str, tuple[str, str]],
+    collected: Collection[str] = (),
+    product: Mapping[str, tuple[str, str]] | None = None,
+) -> TestEdits:
     """How a change edits tests and what they use.
 
     `files` holds the old and the new text of each changed file of test code, "" where it is absent. `collected` holds
-    the last names of the tests that the runner reported.
+    the last names of the tests that the runner reported. `product` is like `files`, for the changed code under test.
     """
     collected = frozenset(collected)
     report = Report()
@@ -147,8 +161,9 @@ def compare_tests(files: Mapping[str, tuple[str, str]], collected: Collection[st
             before, after = _test_outlines(language, path, texts, collected)
             old[type(language)].append(before)
             new[type(language)].append(with_old_names(before, after))
+    moves = Moves(product or {}, defined_names)
     for kind in old:
-        Comparison(Version(old[kind]), Version(new[kind]), report).run()
+        Comparison(Version(old[kind]), Version(new[kind]), moves, report).run()
     _compare_as_text({path: texts for path, texts in files.items() if not knows(path)}, report)
     return report.edits()
 
@@ -163,7 +178,7 @@ def _compare_as_text(files: Mapping[str, tuple[str, str]], report: Report) -> No
         elif encode(old) in added:
             report.moved = True
         else:
-            report.weakenings.append(Weakening(path, 1, "is removed"))
+            report.weakenings.append(Weakening(path, 1, "is removed", is_gone=True))
 
 
 def _test_outlines(language: Language, path: str, texts: Sequence[str], collected: Collection[str]) -> list[Outline]:

@@ -2,6 +2,7 @@
 
 from ratchet.languages.edits import Report, label
 from ratchet.languages.language import Role
+from ratchet.languages.moves import Moves
 from ratchet.languages.names import Version
 from ratchet.languages.outline import Placed, Scope
 from ratchet.languages.pairing import pair_tests
@@ -12,13 +13,14 @@ from ratchet.languages.uses import Uses
 class Comparison:
     """Of the files of one language."""
 
-    def __init__(self, old: Version, new: Version, report: Report) -> None:
+    def __init__(self, old: Version, new: Version, moves: Moves, report: Report) -> None:
         self._old = old
         self._new = new
         self._report = report
-        self._uses = Uses(old, new, report)
-        self._surroundings = Surroundings(self._uses, report)
-        self._tests = pair_tests(old.tests, new.tests)
+        self._uses = Uses(old, new, moves, report)
+        self._surroundings = Surroundings(self._uses, moves, report)
+        self._tests = pair_tests(old.tests, new.tests, moves)
+        self._gaining = {test.path for test in set(new.tests) - set(self._tests.values())}  # files with new tests
         self._new_scopes = {scope.address: scope for scope in reversed(new.scopes)}
         self._partners: dict[Scope, Scope] = {}
         self._compared: set[tuple[Scope, Scope]] = set()
@@ -43,7 +45,8 @@ class Comparison:
         name = old.item.name
         new = self._tests.get(old)
         if new is None:
-            self._report.change(old, f"has {label(old.item)} removed", name)
+            fate = "removed or rewritten" if old.path in self._gaining else "removed"
+            self._report.removal(old, f"has {label(old.item)} {fate}", name)
             return
         if new.item.name != name:
             self._report.renames[name] = new.item.name
@@ -56,7 +59,7 @@ class Comparison:
         new = self._new_scopes.get(old.address)
         if new is None:
             if old.suite and old.parent and old.is_class and not old.having(Role.TEST):
-                self._report.change(Placed(old.suite, old.parent), f"has {old.suite.name} removed")
+                self._report.removal(Placed(old.suite, old.parent), f"has {old.suite.name} removed")
             return
         is_new_file = not (old.items or old.suite)
         went_with_its_tests = old.outline.tests and not (new.items or new.suite)

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ratchet.languages import forms
 from ratchet.languages.effects import Addition, Later, free_reads
 from ratchet.languages.language import Item, Role
+from ratchet.languages.moves import Move, Moves
 from ratchet.languages.outline import Outline, local_names
 from ratchet.languages.restating import with_old_forms
 from ratchet.languages.tree import NOTHING, Node, renamed, rewrite
@@ -13,7 +15,7 @@ from ratchet.languages.tree import NOTHING, Node, renamed, rewrite
 
 @dataclass(frozen=True)
 class Loss:
-    phrase: str  # "{}" stands for the test or helper
+    phrase: str  # "{}" stands for the test or helper. Empty until the enclosing statement names it.
     node: Node
     is_gone: bool = False  # the node is of the old file
 
@@ -24,6 +26,8 @@ class Loss:
 @dataclass
 class Difference:
     outline: Outline  # the old file's
+    moves: Moves
+    followed: list[Move] = field(default_factory=list)  # by imports within the code
     titles: dict[str, str] = field(default_factory=dict)  # of the subtests that it found renamed
     fresh: set[str] = field(default_factory=set)
 
@@ -35,10 +39,7 @@ class Difference:
             return None
         if old.role is not Role.TEST:
             later = Later(exists=True, known=self._shared_names())
-            loss = self._with_renamed_locals(old.node, new.node, later)
-            if loss and loss.node.key == new.node.key:
-                return Loss("has {} changed", new.node)
-            return loss
+            return self._with_renamed_locals(old.node, new.node, later)
         if loss := self.of_marks(old.marks, new.marks):
             return loss
         if self._language.has_fixtures:
@@ -55,17 +56,23 @@ class Difference:
             if grown:
                 added.remove(grown)
             elif any(language.case_sources(node) for node in mark.walk()):
-                return Loss("has a case of {} changed or removed", mark, is_gone=True)
+                return self._lost_case(mark, added)
             elif not (language.skip_mark.match(spelling) or language.idle_mark.match(spelling)):
-                return Loss("has what {} runs under changed", mark, is_gone=True)
+                return Loss("changes how {} is run", mark, is_gone=True)
         for mark in added:
             spelling = mark.spelling()
             if language.skip_mark.match(spelling):
                 return Loss("has {} skipped, or its failure excused", mark)
             is_empty = any(one.kind in language.lists and not one.children for one in language.arguments(mark.at(1)))
             if is_empty or not (language.plain_mark.match(spelling) or language.idle_mark.match(spelling)):
-                return Loss("has what {} runs under changed", mark)
+                return Loss("changes how {} is run", mark)
         return None
+
+    def _lost_case(self, mark: Node, added: list[Node]) -> Loss:
+        """Points at the very case, where the mark has a new form."""
+        losses = (self._of_nodes(mark, one, Later()) for one in added)
+        found = next((loss for loss in losses if loss and loss.is_gone), None)
+        return found or Loss("has a case of {} changed or removed", mark, is_gone=True)
 
     def _shared_names(self) -> set[str]:
         return self.outline.members if not self._language.is_block_scoped else self.outline.names
@@ -76,7 +83,8 @@ class Difference:
 
     def _of_parameters(self, old: Item, new: Item) -> Loss | None:
         language = self._language
-        if _less(old.parameters, new.parameters) or language.fixtures(old) - language.fixtures(new):
+        dropped = [one for one in _less(old.parameters, new.parameters) if one.text != "self"]  # it may leave its class
+        if dropped or language.fixtures(old) - language.fixtures(new) - {"self"}:
             return Loss("has an argument of {} changed or removed", new.node)
         self.fresh = {name for one in _less(new.parameters, old.parameters) for name in language.bound(one)}
         if self.fresh and (shadowed := self.fresh & free_reads(language, old.body)):
@@ -84,10 +92,10 @@ class Difference:
         return None
 
     def _with_renamed_locals(self, old: Node, new: Node, later: Later) -> Loss | None:
-        loss = self._of_statements(old, new, later)
+        loss = self._of_nodes(old, new, later)
         if loss and (names := self._renamed_locals(old, new)):
-            return self._of_statements(old, renamed(new, names), later)
-        return loss
+            loss = self._of_nodes(old, renamed(new, names), later)
+        return _named(loss, "has {} changed", new)
 
     def _renamed_locals(self, old: Node, new: Node) -> dict[str, str]:
         """From each new name to the old one."""
@@ -107,18 +115,39 @@ class Difference:
         return {name: value for name, value in found.items() if name not in fixed}
 
     def _of_statements(self, old: Node, new: Node, later: Later) -> Loss | None:
-        loss = self._of_nodes(old, new, later)
-        if loss is _DIFFERS:
-            return Loss(f"has {self._noun(old)} of {{}} changed", new)
-        return loss
+        return _named(self._of_nodes(old, new, later), f"has {self._noun(old)} of {{}} changed", new)
 
     def _noun(self, statement: Node) -> str:
         return "an assertion" if self._language.checks(statement) else "a statement"
 
     def _of_nodes(self, old: Node, new: Node, later: Later) -> Loss | None:
-        language = self._language
         if old.key == new.key:
             return None
+        loss = self._of_parts(old, new, later)
+        if loss is None or self._is_rewritten(old, new, later):
+            return None
+        if not (loss.phrase or loss.node) and new.start < new.end:
+            return Loss("", new)
+        return loss
+
+    def _is_rewritten(self, old: Node, new: Node, later: Later) -> bool:
+        """Whether the new code is a known other form of the old, and notices no less."""
+        language = self._language
+        own = self.outline.own_names
+        other = language.rewritten(old)
+        if other.kind == new.kind and language.callee(old) not in own and not self._of_parts(other, new, later):
+            return True
+        known = list(language.same_forms)
+        if not later.catches:  # where a failure is expected, a stricter check passes more often
+            known += language.stricter_forms
+        inner = self._entering(old, later)
+        for match in forms.matches(language, known, old, new):
+            if not match.replaced & own and not any(self._of_nodes(*pair, inner) for pair in match.operands):
+                return True
+        return False
+
+    def _of_parts(self, old: Node, new: Node, later: Later) -> Loss | None:
+        language = self._language
         if language.is_plain_assignment(old) and language.is_plain_assignment(new) and old.kind != new.kind:
             same_target = language.target(old).key == language.target(new).key
             return self._of_nodes(language.value(old), language.value(new), later) if same_target else _DIFFERS
@@ -127,9 +156,7 @@ class Difference:
         if old.kind != new.kind:
             return _DIFFERS
         if old.kind in language.import_statements:
-            sources = [{(item.name, item.source) for item in language.imports(node)} for node in (old, new)]
-            added = {name for name, _ in sources[1] - sources[0]}
-            return None if sources[0] <= sources[1] and not any(map(later.needs, added)) else _DIFFERS
+            return self._of_imports(old, new, later)
         if old.kind in language.blocks:
             return self._of_blocks(old, new, later)
         if old.kind in ("title", "label"):
@@ -147,9 +174,24 @@ class Difference:
         for before, after in zip(old.children, new.children, strict=True):
             if before.field != after.field:
                 return _DIFFERS
-            if loss := self._of_nodes(before, after, inner):
+            if loss := self._of_nodes(before, after, later if before.kind in language.unguarded else inner):
                 return loss
         return None
+
+    def _of_imports(self, old: Node, new: Node, later: Later) -> Loss | None:
+        before = self._imported(old)
+        after = self._imported(new)
+        added = dict(after - before)
+        for name, source in before - after:
+            move = self.moves.followed(source, added.pop(name, ""))
+            if move is None:
+                return _DIFFERS
+            self.followed.append(move)
+        return _DIFFERS if any(map(later.needs, added)) else None
+
+    def _imported(self, statement: Node) -> set[tuple[str, str]]:
+        language = self._language
+        return {(item.name, language.absolute(item.source, self.outline.path)) for item in language.imports(statement)}
 
     def _entering(self, node: Node, later: Later) -> Later:
         language = self._language
@@ -220,13 +262,21 @@ class Difference:
         for statement in reversed(new.children):
             if original := pairs.get(statement):
                 if loss := self._of_statements(original, statement, later):
-                    return loss
+                    return loss if self._is_surely_paired(original, statement, added) else self._gone(original)
                 later.precede_with(language, original)
             elif spare[statement.key]:
                 spare[statement.key] -= 1
             elif harm := Addition(language, statement, later, fresh, unread).harm():
                 return Loss(f"gains a statement in {{}} that {harm}", statement)
         return None
+
+    def _is_surely_paired(self, old: Node, new: Node, added: list[Node]) -> bool:
+        """Else an added statement may as well be the old one's new form, and only the old line is sure."""
+        is_alike = self._skeleton(old) == self._skeleton(new) or _mentions(old) == _mentions(new)
+        return is_alike or not any(one.kind == new.kind for one in added)
+
+    def _gone(self, statement: Node) -> Loss:
+        return Loss(f"has {self._noun(statement)} of {{}} changed or removed", statement, is_gone=True)
 
     def _hoisted(self, added: list[Node], old: Node) -> Node:
         """An added function may be in scope above the place where it stands."""
@@ -289,7 +339,7 @@ class Difference:
                     earliest = run_starts[queue[0]]
                     break
             else:
-                return Loss(f"has {self._noun(statement)} of {{}} changed or removed", statement, is_gone=True)
+                return self._gone(statement)
         return pairs
 
     def _keys(self, statement: Node) -> Iterator[object]:
@@ -307,6 +357,7 @@ class Difference:
         yield "shaped", self._skeleton(statement)
         if self._language.is_plain_assignment(statement):
             yield "assigns", self._language.target(statement).key
+        yield "mentions", _mentions(statement)
         yield "kind", statement.kind
 
     def _skeleton(self, node: Node) -> int:
@@ -331,7 +382,20 @@ class _Everything(set[str]):
 
 
 _EVERY_NAME = _Everything()
-_DIFFERS = Loss("", NOTHING)  # until the enclosing statement names it
+_DIFFERS = Loss("", NOTHING)
+_CHECKERS = ("self", "pytest", "isinstance", "assert", "require", "assert_eq", "assert_ne")
+
+
+def _named(loss: Loss | None, phrase: str, statement: Node) -> Loss | None:
+    if loss is None or loss.phrase:
+        return loss
+    return Loss(phrase, loss.node or statement)
+
+
+def _mentions(statement: Node) -> frozenset[str]:
+    """The variables and values in it, which stay when only the way of checking them changes."""
+    leaves = (node for node in statement.walk() if node.kind in ("identifier", "text") or node.text[:1].isdigit())
+    return frozenset(node.text for node in leaves).difference(_CHECKERS)
 
 
 def _less(nodes: Sequence[Node], others: Sequence[Node]) -> list[Node]:

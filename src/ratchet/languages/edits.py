@@ -10,10 +10,11 @@ from ratchet.languages.outline import Placed, Scope
 @dataclass(frozen=True)
 class Weakening:
     path: str
-    line: int  # in the new file, or in the old one if the code is gone
+    line: int
     what: str  # a phrase that follows the file's name
     test: str = ""  # the one existing test that it bears on; "" if any that uses the file may be affected
     added_only: bool = False  # nothing old changed, but something new alters how old tests run
+    is_gone: bool = False  # `line` is a line of the old file
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class TestEdits:
     weakenings: list[Weakening] = field(default_factory=list)
     renames: dict[str, str] = field(default_factory=dict)  # of tests and suites, from the old last name to the new
     moved: bool = False  # some test is now in another file or suite
+    # The file and name of each test whose own import follows a definition out of a private module.
+    followers: set[tuple[str, str]] = field(default_factory=set)
 
 
 @dataclass
@@ -32,28 +35,35 @@ class Report:
     weakenings: list[Weakening] = field(default_factory=list)
     renames: dict[str, str] = field(default_factory=dict)
     moved: bool = False
+    followers: set[tuple[str, str]] = field(default_factory=set)
 
     def change(self, where: Placed, what: str, test: str = "") -> None:
         self.weakenings.append(Weakening(where.path, where.item.node.line, what, test))
+
+    def removal(self, old: Placed, what: str, test: str = "") -> None:
+        self.weakenings.append(Weakening(old.path, old.item.node.line, what, test, is_gone=True))
 
     def addition(self, where: Placed, what: str, test: str = "") -> None:
         self.weakenings.append(Weakening(where.path, where.item.node.line, what, test, added_only=True))
 
     def loss(self, loss: Loss, item: Item | None, *, old: Scope, new: Scope) -> None:
         scope = old if loss.is_gone else new
-        self.weakenings.append(Weakening(scope.outline.path, loss.node.line, loss.about(label(item)), test_name(item)))
+        what = loss.about(label(item))
+        self.weakenings.append(
+            Weakening(scope.outline.path, loss.node.line, what, test_name(item), is_gone=loss.is_gone)
+        )
 
     def edits(self) -> TestEdits:
         weakenings = sorted(dict.fromkeys(self.weakenings), key=lambda one: (one.path, one.line))
-        return TestEdits(weakenings, self.renames, self.moved)
+        return TestEdits(weakenings, self.renames, self.moved, self.followers)
 
 
 def label(item: Item | None) -> str:
     """What a message calls an item. None is a file's top level."""
     if item is None or (item.role is Role.SUITE and not item.name):
-        return "its tests"
+        return "a group of tests"
     if item.role is Role.STATEMENT:
-        return "the code outside its tests"
+        return "code outside its tests"
     if not item.name:
         return "a test"
     return item.name if item.name.replace(".", "").isidentifier() else f'"{item.name}"'

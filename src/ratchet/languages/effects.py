@@ -93,10 +93,10 @@ class Addition:
         nodes = list(self.statement.walk(self.language.is_function))
         if any(self._skips(node) for node in nodes):
             return "can skip or end it"
-        if not (self.later.exists or self.later.repeats) or self._only_defines_tests():
-            return ""
         if self.later.catches:
             return "can fail in place of the old ones"
+        if not (self.later.exists or self.later.repeats) or self._only_defines_tests():
+            return ""
         if self._leaves(self.statement, in_loop=False):
             return "can end it early"
         if name := next(filter(None, map(self._rebound, self._writes())), ""):
@@ -191,7 +191,7 @@ class Addition:
         for call in filter(None, map(self._call_of, statements)):
             is_plain = language.calls_one(call, language.asserting) or language.calls_one(call, language.logging)
             if not (is_plain or self._only_on_fresh(call)):
-                return f"calls {language.callee(call).strip('.') or 'a function'}"
+                return f"calls {language.callee(call).strip('.') or 'an unnamed function'}"
         return ""
 
     def _call_of(self, node: Node) -> Node:

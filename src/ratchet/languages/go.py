@@ -5,18 +5,29 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from ratchet.languages import parsing
-from ratchet.languages.language import Item, Language, Role, definition, with_arguments
-from ratchet.languages.tree import NOTHING, Node
+from ratchet.languages.language import Item, Language, Role, definition, split_checks, with_arguments
+from ratchet.languages.tree import NOTHING, Node, renamed
 
 _TEST = re.compile(r"(Test|Fuzz|Example)(?![a-z]).*")
 _HOOK = re.compile(r"TestMain|init|(Setup|TearDown)(Suite|Test|SubTest)|(Before|After)Test")
 _FAILS = re.compile(r"(t|b|f|tb|tt)\.(Errorf?|Fatalf?|Fail|FailNow)")
-_NOISE = re.compile(r"(t|b|tb)\.(Helper|Parallel|Logf?|ReportAllocs)")
+_NOISE = re.compile(r"(t|b|tb)\.(Helper|Logf?|ReportAllocs)")
+_PARALLEL = re.compile(r"(t|b|tb)\.Parallel")
 _ONE_OPERAND = re.compile(r"(assert|require)\.(True|False|(Not)?(Nil|Empty|Zero)|(No)?Error)f?")
 _TWO_OPERANDS = re.compile(r"(assert|require)\.((Not)?(Equal|Contains)|Equal(Values|Error)|Len|ErrorIs)f?")
 _OUTPUT = re.compile(rb"//\s*(unordered )?output:", re.I)
 _CGO = re.compile(rb'(import\s*\(?\s*)?"C"')
 _LABELS = ("name", "desc", "description", "title", "Name")
+_SUCCESSORS = (
+    ("ioutil.ReadAll", "io.ReadAll"),
+    ("ioutil.NopCloser", "io.NopCloser"),
+    ("ioutil.Discard", "io.Discard"),
+    ("ioutil.ReadFile", "os.ReadFile"),
+    ("ioutil.WriteFile", "os.WriteFile"),
+    ("ioutil.TempDir", "os.MkdirTemp"),
+    ("ioutil.TempFile", "os.CreateTemp"),
+    ("strings.Replace(A, B, C, -1)", "strings.ReplaceAll(A, B, C)"),
+)
 
 
 class Go(Language):
@@ -51,6 +62,14 @@ class Go(Language):
     skipping = re.compile(r"(.*\.)?Skip(f|Now)|(t|b|f|tb|.*\.T)\.Skip|os\.Exit|runtime\.Goexit")
     patching = re.compile(r"\w+\.(Setenv|Unsetenv|Clearenv|Chdir)|(go)?monkey\..*")
     logging = re.compile(r"(fmt|log)\.Print\w*|println|b\.(Reset|Stop|Start)Timer|.*\.(Close|Cleanup)|cancel")
+
+    same_forms = _SUCCESSORS
+    stricter_forms = (
+        ("assert.Error(t, A)", "assert.EqualError(t, A, B)"),
+        ("assert.Error(t, A)", "assert.ErrorContains(t, A, B)"),
+        ("require.Error(t, A)", "require.EqualError(t, A, B)"),
+        ("require.Error(t, A)", "require.ErrorContains(t, A, B)"),
+    )
 
     directive = re.compile(r"^//(go:|line |export |extern | ?\+build )")
 
@@ -92,6 +111,8 @@ class Go(Language):
                 return NOTHING
             case "directive" if re.match(r"// ?\+build|//go:generate", node.text):
                 return NOTHING
+            case "block":
+                return split_checks(self._less_parallel(node), self._failing_condition, "||")
             case "func_literal":
                 return _less_unused_parameters(node)
             case "var_declaration" if len(node.children) == 2:
@@ -103,6 +124,19 @@ class Go(Language):
             case "call_expression":
                 return self._loosen_call(node)
         return node
+
+    def _less_parallel(self, block: Node) -> Node:
+        """`t.Parallel()` may come and go, but the block's text tells that it was there."""
+        kept = tuple(one for one in block.children if not self.calls_one(one.at(0), _PARALLEL))
+        return block if kept == block.children else block.but(text="parallel", children=kept)
+
+    def _failing_condition(self, statement: Node) -> Node:
+        """Of an `if` that does nothing but fail the test."""
+        body = statement.child("consequence").children
+        only_fails = len(body) == 1 and self.calls_one(body[0].at(0), _FAILS)
+        if only_fails and not statement.child("initializer", "alternative"):
+            return statement.child("condition")
+        return NOTHING
 
     def _loosen_call(self, call: Node) -> Node:
         callee = self.callee(call)
@@ -117,6 +151,22 @@ class Go(Language):
         if callee == "t.Run" and arguments and arguments[0].kind == "text":
             return with_arguments(call, [arguments[0].but(kind="title"), *arguments[1:]])
         return call
+
+    def rewritten(self, node: Node) -> Node:
+        """testify's `require` fails where its `assert` does."""
+        if node.kind == "selector_expression" and node.at(0).text == "assert":
+            return renamed(node, {"assert": "require"})
+        return NOTHING
+
+    def subtest_body(self, statement: Node) -> Node:
+        call = statement.at(0)
+        if statement.kind != "expression_statement" or self.callee(call) != "t.Run":
+            return NOTHING
+        body = call.child("arguments").at(-1).child("body")
+        defers = any(node.kind == "defer_statement" for node in body.walk(self.is_function))
+        if defers or body.text == "parallel":  # either alters the order in which things happen
+            return NOTHING
+        return body
 
     def items(self, node: Node, collected: Collection[str]) -> Iterator[Item]:
         name = node.child("name").text

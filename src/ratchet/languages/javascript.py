@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 
-from ratchet.languages.language import Item, Language, Role, definition, with_arguments
+from ratchet.languages.language import Forms, Item, Language, Role, definition, with_arguments
 from ratchet.languages.tree import NOTHING, Node
 
 _MODIFIERS = r"(\.(only|skip|todo|each|for|concurrent|sequential|serial|failing|fails|skipIf|runIf|if|shuffle))*"
@@ -76,6 +76,7 @@ class JavaScript(Language):
     lists = ("array", "object", "table")
     wrappers = ("expression_statement", "await_expression", "declaration", "lexical_declaration")
     handlers = ("catch_clause",)
+    unguarded = ("catch_clause", "finally_clause")
 
     asserting = re.compile(
         r"(.*\.)?((assert|expect|check|verify)\w*|should)(\..*)?|s?\d?t\d?\.(?!end|skip|todo|mock|plan|teardown|context).*"
@@ -92,6 +93,28 @@ class JavaScript(Language):
     defining_tests = re.compile(r"(it|test|describe)(\.each|\.skip|\.todo)?")
     printing = re.compile(r"console\.log")
     logging = re.compile(r"console\.\w+|\w+\.(comment|diagnostic|timeout|slow)|jest\.setTimeout")
+
+    same_forms: Forms = (
+        ("assert(A)", "assert.ok(A)"),
+        ("expect(A).toBe(null)", "expect(A).toBeNull()"),
+        ("expect(A).toBe(undefined)", "expect(A).toBeUndefined()"),
+        ("expect(A.length).toBe(B)", "expect(A).toHaveLength(B)"),
+    )
+    stricter_forms: Forms = (
+        ("assert.equal", "assert.strictEqual"),
+        ("assert.deepEqual", "assert.deepStrictEqual"),
+        ("assert.ok(A)", "assert.strictEqual(A, true)"),
+        ("assert.throws(A)", "assert.throws(A, B)"),
+        ("assert.rejects(A)", "assert.rejects(A, B)"),
+        ("expect(A).toEqual(B)", "expect(A).toStrictEqual(B)"),
+        ("expect(A).toEqual(B)", "expect(A).toBe(B)"),
+        ("expect(A).toBeTruthy()", "expect(A).toBe(true)"),
+        ("expect(A).toBeFalsy()", "expect(A).toBe(false)"),
+        ("expect(A).toThrow()", "expect(A).toThrow(B)"),
+        ("expect(A).rejects.toThrow()", "expect(A).rejects.toThrow(B)"),
+        ("expect(A).toHaveBeenCalled()", "expect(A).toHaveBeenCalledWith(B)"),
+        ("expect(A).toHaveBeenCalled()", "expect(A).toHaveBeenCalledTimes(1)"),
+    )
 
     skip_mark = re.compile(r"only|skip|todo|runIf|failing|fails")
     idle_mark = re.compile(r"concurren|sequential|serial|timeout")

@@ -1,16 +1,17 @@
 """What a language must say about its syntax. Everything else in this package is written over that."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import PurePosixPath
 
 from ratchet.languages import parsing
-from ratchet.languages.tree import NOTHING, Node, encode
+from ratchet.languages.tree import NOTHING, Node, encode, in_place_of
 
 NEVER = re.compile(r"(?!)")
 Kinds = Collection[str]
+Forms = Sequence[tuple[str, str]]  # pairs of an old and a new pattern, as `forms` reads them
 
 
 class Role(Enum):
@@ -66,6 +67,10 @@ class Language:
     handlers: Kinds = ()  # of what a `try` throws
     assertions: Kinds = ()
     transforming: Kinds = ()  # change the whole function, wherever in it they stand
+    unguarded: Kinds = ()  # the parts of a statement that catches failures, in which it catches none
+
+    same_forms: Forms = ()
+    stricter_forms: Forms = ()  # the new one fails wherever the old one did
 
     # These match the whole of a `callee`.
     asserting: re.Pattern[str]
@@ -102,6 +107,14 @@ class Language:
     def loosen(self, node: Node) -> Node:
         """Like `tidy`, and drops what cannot alter a test's result, such as types and messages."""
         return node
+
+    def rewritten(self, node: Node) -> Node:
+        """Another form that means the same, where no pair of patterns can say it. NOTHING if there is none."""
+        return NOTHING
+
+    def subtest_body(self, statement: Node) -> Node:
+        """The block of a subtest that runs on the spot, as its statements would without it."""
+        return NOTHING
 
     def items(self, node: Node, collected: Collection[str]) -> Iterator[Item]:
         """What a statement of a file or a suite is."""
@@ -298,6 +311,28 @@ def as_property(node: Node, *fields: str) -> Node:
 def with_arguments(call: Node, arguments: Collection[Node]) -> Node:
     old = call.child("arguments")
     return call.holding(old.holding(arguments) if child is old else child for child in call.children)
+
+
+def _operands(condition: Node, operator: str) -> list[Node]:
+    """`a`, `b` and `c` from `a and b and c`."""
+    if condition.child("operator").text != operator:
+        return [condition]
+    return [one for side in condition.all("left", "right") for one in _operands(side, operator)]
+
+
+def split_checks(block: Node, condition_of: Callable[[Node], Node], operator: str) -> Node:
+    """The block with a statement for each operand of a check's condition, so that a check may gain one."""
+    statements = []
+    for statement in block.children:
+        condition = condition_of(statement)
+        for operand in _operands(condition, operator):
+            part = in_place_of(condition, operand)
+            if part is condition:
+                statements.append(statement)
+            else:
+                children = tuple(part if child is condition else child for child in statement.children)
+                statements.append(statement.but(children=children, line=part.line))
+    return block.holding(statements)
 
 
 def definition(node: Node, name: str) -> Item:

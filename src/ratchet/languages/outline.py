@@ -131,6 +131,11 @@ class Outline:
         return {node.text for node in self.tree.walk() if node.kind == "property"}
 
     @cached_property
+    def own_names(self) -> set[str]:
+        """What the file itself defines."""
+        return {one.item.name for one in self.having(Role.DEFINITION)}
+
+    @cached_property
     def case_lists(self) -> set[Node]:
         return cases.case_lists(self.language, self.tree)
 

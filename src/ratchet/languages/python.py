@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from ratchet.languages import python_syntax
-from ratchet.languages.language import Item, Language, Role, as_property, definition, with_arguments
+from ratchet.languages import python_forms, python_syntax
+from ratchet.languages.language import Item, Language, Role, as_property, definition, split_checks, with_arguments
 from ratchet.languages.tree import NOTHING, Node
 
 _HOOK = re.compile(
@@ -46,6 +46,10 @@ class Python(Language):
     handlers = ("except_clause",)
     assertions = ("assert_statement",)
     transforming = ("yield", "global_statement", "nonlocal_statement")
+    unguarded = ("with_clause", "except_clause", "else_clause", "finally_clause")
+
+    same_forms = python_forms.SAME
+    stricter_forms = python_forms.STRICTER
 
     asserting = re.compile(r"(.*\.)?_?((assert|check|verify|expect)\w*|raises|warns|deprecated_call|fail|subTest)")
     surely_asserting = re.compile(r"(.*\.)?assert\w+|pytest\.(raises|warns|fail)")
@@ -121,6 +125,8 @@ class Python(Language):
                 return node.without("type", ":")
             case "assert_statement":
                 return node.holding(node.children[:2])
+            case "block":
+                return split_checks(node, _asserted, "and")
             case "if_statement" if _never_runs_under_test(node):
                 return NOTHING
             case "expression_statement" if self.target(node.at(0)).text in _METADATA:
@@ -160,6 +166,15 @@ class Python(Language):
         else:
             return call
         return with_arguments(call, arguments)
+
+    def rewritten(self, node: Node) -> Node:
+        return python_forms.as_literal(node) if node.kind in self.calls else NOTHING
+
+    def subtest_body(self, statement: Node) -> Node:
+        managers = statement.child("with_clause").children
+        if [self.callee(self.value(one)) for one in managers] == ["self.subTest"]:
+            return statement.child("body")
+        return NOTHING
 
     def items(self, node: Node, collected: Collection[str]) -> Iterator[Item]:
         name = node.child("name").text
@@ -322,6 +337,10 @@ def _string(node: Node) -> Node:
     if isinstance(value, str):
         return node.but(kind="text", text=value, children=())
     return node.but(kind="bytes", text=repr(value), children=())
+
+
+def _asserted(statement: Node) -> Node:
+    return statement.at(1) if statement.kind == "assert_statement" else NOTHING
 
 
 def _less_keywords(arguments: tuple[Node, ...], keyword: str) -> tuple[Node, ...]:

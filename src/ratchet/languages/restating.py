@@ -1,15 +1,18 @@
-"""Old statements that are restated only so that an added assertion can see a value."""
+"""Old statements that are restated only to stand in a subtest, or so that an added assertion can see a value."""
 
+from collections.abc import Iterator
+
+from ratchet.languages.effects import free_reads
 from ratchet.languages.language import Language
 from ratchet.languages.tree import NOTHING, Node, in_place_of, rewrite
 
 
 def with_old_forms(language: Language, old: Node, new: Node) -> Node:
     """The new block, with each such statement as it was."""
-    present = {one.key for one in new.children}
-    missing = {one.key: one for one in old.children if one.key not in present}
-    if not missing:
+    if not _missing(old, new):
         return new
+    new = new.holding(_unfolded(language, old, new))
+    missing = _missing(old, new)
     by_effect = {_effect(language, one): one for one in missing.values()}
     taken = old.names()
     kept = {one.key for one in old.children}
@@ -22,8 +25,56 @@ def with_old_forms(language: Language, old: Node, new: Node) -> Node:
                 statements.pop()
             elif _only_names_more(language, statement, same := by_effect.get(_effect(language, statement)), taken):
                 original = same or NOTHING
-        statements.append(original or statement)
+        statements.append(original.but(line=statement.line) if original else statement)
     return new.holding(statements)
+
+
+def _missing(old: Node, new: Node) -> dict[int, Node]:
+    present = {one.key for one in new.children}
+    return {one.key: one for one in old.children if one.key not in present}
+
+
+def _unfolded(language: Language, old: Node, new: Node) -> Iterator[Node]:
+    """The new statements, with old ones that went into a subtest or into the head of an `if` back in line."""
+    missing = _missing(old, new)
+    taken = old.names()
+    had_subtests = any(map(language.subtest_body, old.children))
+    for index, statement in enumerate(new.children):
+        body = language.subtest_body(statement)
+        head = statement.child("initializer")
+        is_wrapping = not had_subtests and any(one.key in missing for one in body.children)
+        if is_wrapping and not _hides_variables(language, body, new.holding(new.children[index + 1 :])):
+            yield _emptied(statement, body)
+            yield from body.children
+        elif statement.kind in language.conditions and head.kind in language.declarations:
+            yield from _unheaded(language, statement, missing, taken)
+        else:
+            yield statement
+
+
+def _hides_variables(language: Language, body: Node, rest: Node) -> bool:
+    """Whether the code after a subtest reads a name that is now the subtest's own."""
+    if not language.is_block_scoped:
+        return False
+    declared = {name for one in body.all(*language.declarations) for name in language.binds(one)}
+    return bool(declared & free_reads(language, rest))
+
+
+def _emptied(statement: Node, body: Node) -> Node:
+    if statement is body:
+        return body.holding(())
+    return statement.holding(_emptied(child, body) for child in statement.children)
+
+
+def _unheaded(language: Language, statement: Node, missing: dict[int, Node], taken: set[str]) -> list[Node]:
+    """Go's `if x := f(); x != 1 {}`, where `f()` was a statement or a part of the condition."""
+    head = statement.child("initializer")
+    rest = statement.without("initializer")
+    call = Node("expression_statement", children=(language.value(head).but(field=""),), line=statement.line)
+    if call.key in missing:
+        return [call, rest]
+    inlined = _inlined(language, head, rest, taken)
+    return [inlined] if inlined.key in missing else [statement]
 
 
 def _core(language: Language, statement: Node) -> Node:

@@ -13,6 +13,7 @@ _IDLE_ATTRIBUTE = re.compile(
     r"#!?(cfg_attr\(.*,track_caller|allow|warn|deny|expect|forbid|doc|inline|must_use|track_caller|rustfmt|derive)\b"
 )
 _OPERANDS = {"assert": 1, "assert_eq": 2, "assert_ne": 2, "panic": 0, "unreachable": 0}
+_COMPARING = {"==": "assert_eq", "!=": "assert_ne"}
 _SUPPRESSION = re.compile(r"#!(cfg_attr\(.*)?(allow|expect)\(")
 
 
@@ -120,6 +121,19 @@ class Rust(Language):
 
     def _has_only_text(self, call: Node) -> bool:
         return [one.kind for one in self.arguments(call)] == ["string_literal"]
+
+    def rewritten(self, node: Node) -> Node:
+        """`assert_eq!(a, b)` for `assert!(a == b)`."""
+        if node.kind != "macro_invocation" or self.callee(node) != "assert" or len(self.arguments(node)) != 1:
+            return NOTHING
+        condition = self.arguments(node)[0]
+        operator = condition.child(*_COMPARING)
+        if not operator or condition.child("||", "&&"):
+            return NOTHING
+        index = condition.children.index(operator)
+        sides = [condition.holding(condition.children[:index]), condition.holding(condition.children[index + 1 :])]
+        macro = node.at(0).but(text=_COMPARING[operator.kind])
+        return with_arguments(node.holding([macro, *node.children[1:]]), sides)
 
     def items(self, node: Node, collected: Collection[str]) -> Iterator[Item]:
         name = node.child("name").text

@@ -7,6 +7,7 @@ from ratchet.languages.difference import Difference
 from ratchet.languages.edits import Report, label
 from ratchet.languages.effects import Addition, Later
 from ratchet.languages.language import Item, Role
+from ratchet.languages.moves import Moves
 from ratchet.languages.outline import Outline, Placed, Scope, star_imports
 from ratchet.languages.uses import Uses
 
@@ -14,8 +15,9 @@ _AMBIENT = (Role.HOOK, Role.STATEMENT)
 
 
 class Surroundings:
-    def __init__(self, uses: Uses, report: Report) -> None:
+    def __init__(self, uses: Uses, moves: Moves, report: Report) -> None:
         self._uses = uses
+        self._moves = moves
         self._report = report
 
     def compare(self, old: Sequence[Scope], new: Sequence[Scope]) -> None:
@@ -23,10 +25,10 @@ class Surroundings:
         outline = old[0].outline
         self._compare_marks(old, new)
         gone, added = self._pair(_placed(old, *_AMBIENT), _placed(new, *_AMBIENT), lambda item: item.node.key)
-        gone, added = self._pair(gone, added, lambda item: (item.role, item.name or item.node.kind))
+        gone, added = self._pair(gone, added, lambda item: _likeness(outline, item))
         for placed in gone:
             if not placed.language.is_skip(placed.item):
-                self._report.change(placed, f"has {label(placed.item)} changed or removed")
+                self._report.removal(placed, f"has {label(placed.item)} changed or removed")
         known = {item.name for scope in old for item in scope.items}
         added += [one for one in _placed(new, Role.DEFINITION) if one.item.name not in known]
         fresh = {one.item.name for one in added if one.item.name not in outline.names}
@@ -50,7 +52,7 @@ class Surroundings:
     def _compare_marks(self, old: Sequence[Scope], new: Sequence[Scope]) -> None:
         before = [mark for scope in old for mark in scope.marks]
         after = [mark for scope in new for mark in scope.marks]
-        if loss := Difference(old[0].outline).of_marks(before, after):
+        if loss := Difference(old[0].outline, self._moves).of_marks(before, after):
             self._report.loss(loss, old[-1].suite, old=old[0], new=new[0])
         for scope in old:
             if scope.suite and scope.parent:
@@ -91,6 +93,11 @@ class Surroundings:
         if is_replaced or old[0].outline.language.can_redefine:
             for module in sorted(after.keys() - {one.module for one in _placed(old, Role.IMPORT)}):
                 self._report.addition(after[module], "gains an import of *, which can shadow what its tests use")
+
+
+def _likeness(outline: Outline, item: Item) -> Hashable:
+    """What a hook or a statement shares with its edited form."""
+    return item.role, item.name or item.node.kind, outline.language.callee(item.node.at(0))
 
 
 def _placed(scopes: Sequence[Scope], *roles: Role) -> list[Placed]:

@@ -5,14 +5,16 @@ from collections import Counter
 from ratchet.languages.difference import Difference
 from ratchet.languages.edits import Report, label, test_name
 from ratchet.languages.language import Item, Role
+from ratchet.languages.moves import Moves
 from ratchet.languages.names import Version
 from ratchet.languages.outline import Placed, Scope, outside_names, star_imports
 
 
 class Uses:
-    def __init__(self, old: Version, new: Version, report: Report) -> None:
+    def __init__(self, old: Version, new: Version, moves: Moves, report: Report) -> None:
         self._old = old
         self._new = new
+        self._moves = moves
         self._report = report
         self._compared: set[tuple[Item, Item]] = set()
         self._followed: set[tuple[Scope, Scope, str]] = set()
@@ -53,11 +55,13 @@ class Uses:
             return
         self._compared.add((old.item, new.item))
         self._pending.append((old, new))
-        difference = Difference(old.scope.outline)
+        difference = Difference(old.scope.outline, self._moves)
         if loss := difference.of_items(old.item, new.item):
             self._report.loss(loss, old.item, old=old.scope, new=new.scope)
         else:
             self._report.renames.update(difference.titles)
+            if difference.followed and all(move.is_private for move in difference.followed):
+                self._report.followers.add((old.path, test_name(old.item)))
 
     def _follow_names(self) -> None:
         while self._pending:
@@ -86,13 +90,16 @@ class Uses:
                 self._report.addition(after[-1], f"gains {shown}, which shadows what its tests use")
         elif len(after) < len(before):
             if not (len(before) == 1 and _is_implicit(before[0], new)):
-                self._report.change(before[0], f"has {shown} removed")
+                self._report.removal(before[0], f"has {shown} removed")
         else:
             for was, now in zip(before, after, strict=True):
-                if was.item.role is not now.item.role or was.source != now.source:
-                    self._report.change(now, f"has {shown} bound to something else")
+                if was.item.role is not now.item.role or not self._has_same_source(was, now):
+                    self._report.change(now, f"takes {shown} from somewhere else")
                 elif was.item.role is Role.DEFINITION:
                     self._compare_code(was, now)
+
+    def _has_same_source(self, old: Placed, new: Placed) -> bool:
+        return old.source == new.source or bool(self._moves.followed(old.source, new.source))
 
     def _judge_new_use(self, name: str, old: Placed, new: Placed) -> None:
         """An unseen fixture whose value nothing reads can only be there for its effect."""
@@ -117,7 +124,7 @@ class Uses:
         else:
             is_needed = not old.scope.outline.tests
         if is_needed:
-            self._report.change(old, f"has {name} removed")
+            self._report.removal(old, f"has {name} removed")
 
 
 def _is_implicit(imported: Placed, other: Scope) -> bool:
