@@ -45,7 +45,7 @@ class Comparison:
         name = old.item.name
         new = self._tests.get(old)
         if new is None:
-            fate = "removed or rewritten" if old.path in self._gaining else "removed"
+            fate = "rewritten or removed" if old.path in self._gaining else "removed"
             self._report.removal(old, f"has {label(old.item)} {fate}", name)
             return
         if new.item.name != name:

@@ -58,7 +58,7 @@ class Difference:
             elif any(language.case_sources(node) for node in mark.walk()):
                 return self._lost_case(mark, added)
             elif not (language.skip_mark.match(spelling) or language.idle_mark.match(spelling)):
-                return Loss("changes how {} is run", mark, is_gone=True)
+                return Loss("has a mark or base of {} changed or removed", mark, is_gone=True)
         for mark in added:
             spelling = mark.spelling()
             if language.skip_mark.match(spelling):
