@@ -20,6 +20,8 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: read
+      issues: read # to list those that are labelled for Ratchet
+      pages: read # to learn the site's address
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -30,8 +32,16 @@ jobs:
           enable-cache: false
       - name: Install Ratchet
         run: uv tool install --compile-bytecode "%SOURCE%"
+      - name: Fetch the kept changes and the month's spend
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: git -c credential.helper='!gh auth git-credential' fetch origin '+refs/ratchet/*:refs/ratchet/*'
       - name: Write the site
-        run: ratchet site "$RUNNER_TEMP/site"
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: |
+          url=$(gh api "repos/$GITHUB_REPOSITORY/pages" --jq .html_url)
+          ratchet site "$RUNNER_TEMP/site" --url "$url"
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
           path: ${{ runner.temp }}/site

@@ -1,51 +1,137 @@
-"""The geometry of the site's charts."""
+"""The site's charts: what each shows, and where its marks go."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from math import ceil
+from typing import NamedTuple
 
+from ratchet.core.text import some
+from ratchet.evolve.repository import Repository
 from ratchet.notebook.records import Record
+from ratchet.ui.site import measures
+from ratchet.ui.site.measures import Reading
+from ratchet.ui.site.text import day
 
-WIDTH, HEIGHT, MAX_POINTS, RATE_WINDOW = 300, 90, 300, 10
+MAX_MARKS = 120
+RATE_WINDOW = 10
+
+
+class Point(NamedTuple):
+    record: Record | None  # None for the branch as it is now
+    value: float
+
+
+@dataclass(frozen=True)
+class Mark:
+    run: int | None
+    date: str
+    value: str
+    height: float  # in percent
 
 
 @dataclass(frozen=True)
 class Chart:
     title: str
-    latest: str
+    headline: str
+    note: str
     low: str
     high: str
-    runs: tuple[int, int]
-    points: list[tuple[float, float]]
+    marks: list[Mark]
+    is_thinned: bool
+    as_bars: bool
 
 
-def charts(records: Sequence[Record]) -> list[Chart]:
-    """Tests and the metric show the branch as each run left it, not what a dropped change would have made it."""
-    stands = [(r.run, r.tests_after if r.outcome == "landed" and r.tests_after else r.tests_before) for r in records]
-    judged = [record for record in records if record.outcome != "error"]
-    wins = [0, *accumulate(record.in_effect for record in judged)]
-    rates = [(r.run, (wins[n] - wins[max(0, n - RATE_WINDOW)]) / min(n, RATE_WINDOW)) for n, r in enumerate(judged, 1)]
-    metric = [(r.run, r.metric.after if r.outcome == "landed" else r.metric.before) for r in records if r.metric]
-    series: list[tuple[str, Sequence[tuple[int, float]], str, bool]] = [
-        ("Tests passing", [(run, counts.passed) for run, counts in stands if counts], "{:,.0f}", True),
-        ("Cost per run", [(record.run, record.usage.spend) for record in records], "${:,.2f}", True),
-        (f"Landed, of the last {RATE_WINDOW} runs", rates, "{:.0%}", True),
-        ("Metric", metric, "{:,.4g}", False),
-    ]
-    return [_chart(*one) for one in series if one[1]]
+def charts(records: Sequence[Record], repository: Repository) -> list[Chart]:
+    found = []
+    if readings := measures.tests_passing(records):
+        found.append(_measured("Tests passing", readings, "{:,.0f}".format, repository))
+    if records:
+        found.append(_costs(records))
+    if judged := [record for record in records if record.outcome != "error"]:
+        found.append(_landing_rate(judged))
+    if readings := measures.metric(records):
+        found.append(_measured("Metric", readings, "{:,.6g}".format, repository))
+    return found
 
 
-def _chart(title: str, values: Sequence[tuple[int, float]], form: str, from_zero: bool) -> Chart:
-    first, last = values[0][0], values[-1][0]
-    low, high = 0 if from_zero else min(y for _, y in values), max(y for _, y in values)
-    step = -(-len(values) // MAX_POINTS)
-    groups = [values[start : start + step] for start in range(0, len(values), step)]
-    means = [(group[-1][0], sum(y for _, y in group) / len(group)) for group in groups]
-    points = [
-        (
-            round(WIDTH * (run - first) / (last - first), 1) if last > first else WIDTH,
-            round(HEIGHT * (1 - (y - low) / (high - low or 1)), 1),
-        )
-        for run, y in means
-    ]
-    return Chart(title, form.format(values[-1][1]), form.format(low), form.format(high), (first, last), points)
+def _measured(title: str, readings: Sequence[Reading], form: Callable[[float], str], repository: Repository) -> Chart:
+    points = [Point(reading.record, reading.left) for reading in readings]
+    present = measures.present(readings, measures.in_effect_after(repository, readings))
+    note = f"As of run {readings[-1].record.run}."
+    if present.since:
+        moves = some([f"run {record.run} {record.fate}" for record in present.since], 3)
+        note = f"Worked out from {form(points[-1].value)} at run {readings[-1].record.run}, with {moves} since."
+        points.append(Point(None, present.value))
+    values = [point.value for point in points]
+    return _chart(title, points, form, note=note, scale=(min(values), max(values)))
+
+
+def _costs(records: Sequence[Record]) -> Chart:
+    points = [Point(record, record.usage.spend) for record in records]
+    dearest = max(records, key=lambda record: record.usage.spend)
+    note = f"The most was {dearest.usage.price}, in run {dearest.run}."
+    if assumed := sum(bool(record.usage.assumed_cost or record.usage.unpriced_tokens) for record in records):
+        note += f" The price is assumed for {assumed:,} of {len(records):,}."
+    return _chart("Cost of the last run", points, _dollars, note=note, scale=(0, dearest.usage.spend), as_bars=True)
+
+
+def _dollars(amount: float) -> str:
+    if 0 < amount < 0.01:
+        return f"${amount:.4f}"
+    return f"${amount:,.2f}"
+
+
+def _landing_rate(judged: Sequence[Record]) -> Chart:
+    landed_so_far = [0, *accumulate(record.in_effect for record in judged)]
+    points = []
+    for end, record in enumerate(judged, 1):
+        start = max(0, end - RATE_WINDOW)
+        points.append(Point(record, (landed_so_far[end] - landed_so_far[start]) / (end - start)))
+    title = f"Landed, of the last {min(len(judged), RATE_WINDOW)}"
+    return _chart(title, points, "{:.0%}".format, note="Errors are left out.", scale=(0, 1))
+
+
+def _chart(
+    title: str,
+    points: Sequence[Point],
+    form: Callable[[float], str],
+    *,
+    note: str,
+    scale: tuple[float, float],
+    as_bars: bool = False,
+) -> Chart:
+    low, high = scale
+    if low == high:
+        low = min(low, 0)
+        high = max(high, 0)
+
+    def mark(point: Point) -> Mark:
+        height = round(100 * (point.value - low) / (high - low or 1), 1)
+        if not point.record:
+            return Mark(run=None, date="now", value=form(point.value), height=height)
+        return Mark(run=point.record.run, date=day(point.record.time), value=form(point.value), height=height)
+
+    return Chart(
+        title=title,
+        headline=form(points[-1].value),
+        note=note,
+        low=form(low),
+        high=form(high),
+        marks=[mark(point) for point in thinned(points)],
+        is_thinned=len(points) > MAX_MARKS,
+        as_bars=as_bars,
+    )
+
+
+def thinned(points: Sequence[Point]) -> list[Point]:
+    """The first, the last, and the lowest and highest of each stretch between. An average would hide a spike."""
+    if len(points) <= MAX_MARKS:
+        return list(points)
+    indexes = range(len(points))
+    length = ceil(len(points) / (MAX_MARKS // 2 - 1))
+    kept = {indexes[0], indexes[-1]}
+    for start in indexes[::length]:
+        stretch = indexes[start : start + length]
+        kept |= {pick(stretch, key=lambda index: points[index].value) for pick in (min, max)}
+    return [points[index] for index in sorted(kept)]

@@ -1,41 +1,113 @@
-"""Each run's diff, from one pass over the history."""
+"""A patch as HTML: its files, their numbered lines, and under a line what no test notices there."""
 
 import re
-import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import NamedTuple
 
-from ratchet.evolve.commits import CHANGE_TRAILER, RUN_TRAILER
-from ratchet.notebook import book
-from ratchet.safety.git import OPTIONS, Git
+from markupsafe import Markup
 
-MAX_DIFF = 100_000
-_TRAILER = re.compile(rf"^(?:{RUN_TRAILER}|{CHANGE_TRAILER}): (\d+)\s*$".encode(), re.M)
+from ratchet.core.text import one_line, visible
+from ratchet.notebook.records import Unpinned
+from ratchet.ui.site.text import with_code
 
-
-def diffs(git: Git) -> Iterator[tuple[int, str]]:
-    """Newest first. Held changes come from their branches."""
-    choice = ["--no-merges", "--full-history", "-E", f"--grep=^({RUN_TRAILER}|{CHANGE_TRAILER}): [0-9]+$"]
-    form = ["--format=%x00%B%x00", "-p", "--no-ext-diff", "--no-textconv", "--no-renames"]
-    tips = ["HEAD", "--branches=ratchet/run-*", "--remotes=*/ratchet/run-*"]
-    argv = ["git", *OPTIONS, "log", *choice, *form, *tips, "--", *(f":(exclude){path}" for path in book.PATHS)]
-    env = git.environment() | {"GIT_LITERAL_PATHSPECS": "0"}
-    with subprocess.Popen(argv, cwd=git.cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as log:
-        run, diff, in_message = 0, bytearray(), False
-        for line in log.stdout or ():
-            if line.startswith(b"\0"):
-                if in_message := not in_message:
-                    yield from _finished(run, diff)
-                    run, diff = 0, bytearray()
-            elif in_message and (trailer := _TRAILER.match(line)):
-                run = int(trailer[1])
-            elif not in_message and len(diff) <= MAX_DIFF:
-                diff += line
-        yield from _finished(run, diff)
+MAX_FILE = 50_000  # characters; a lock file must not crowd out the code
+MAX_PATCH = 300_000
+_FILE = re.compile(r"^diff --git (.*)\n", re.M)
+_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_REMARKS = ("new file", "deleted file", "old mode", "new mode", "Binary files", "GIT binary")
+_TAGS = {"+": "ins", "-": "del"}
 
 
-def _finished(run: int, diff: bytearray) -> Iterator[tuple[int, str]]:
-    if run and diff.strip():
-        yield (
-            run,
-            diff[:MAX_DIFF].decode(errors="replace").strip("\n") + "\n[The rest is in git.]" * (len(diff) > MAX_DIFF),
-        )
+class _Line(NamedTuple):
+    sign: str
+    number: int  # in the old file if the line was removed, else in the new; 0 for what git says between lines
+    text: str
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    remarks: list[str]
+    html: Markup
+    marked: list[int]  # indexes into the unpinned lines
+    is_cut: bool
+
+
+def files(patch: str, unpinned: Sequence[Unpinned] = ()) -> list[File]:
+    parts = _FILE.split(patch.replace("\r\n", "\n"))
+    room = MAX_PATCH
+    found = []
+    for names, text in zip(parts[1::2], parts[2::2], strict=True):
+        limit = min(room, MAX_FILE)
+        found.append(_file(_path(names), text, unpinned, limit))
+        room -= min(limit, len(text))
+    return found
+
+
+def _path(names: str) -> str:
+    """`names` is `a/PATH b/PATH`, each in quotes if the path is odd."""
+    new = names[len(names) // 2 + 1 :]
+    return new.removeprefix('"').removesuffix('"').removeprefix("b/")
+
+
+def _file(path: str, text: str, unpinned: Sequence[Unpinned], limit: int) -> File:
+    header, hunk_mark, rest = text.partition("\n@@ ")
+    hunks = f"{hunk_mark}{rest}".strip("\n")
+    lines = list(_lines(hunks[:limit]))
+    rows = [_row(line) for line in lines]
+    marked = []
+    for index, one in enumerate(unpinned):
+        if one.path == path and (position := _position(one, lines)) is not None:
+            note = f"<b>Not pinned:</b> {with_code(one.spoiling)}"
+            rows[position] += f'<mark id="unpinned-{index}">{note}</mark>'
+            marked.append(index)
+    remarks = [line.removesuffix(" mode 100644") for line in header.split("\n") if line.startswith(_REMARKS)]
+    return File(path=path, remarks=remarks, html=Markup("".join(rows)), marked=marked, is_cut=len(hunks) > limit)
+
+
+def _lines(hunks: str) -> Iterator[_Line]:
+    old = 0
+    new = 0
+    for text in hunks.split("\n") if hunks else ():
+        sign = text[:1]
+        if sign == "-":
+            yield _Line(sign, old, text)
+            old += 1
+        elif sign == "+":
+            yield _Line(sign, new, text)
+            new += 1
+        elif sign == " ":
+            yield _Line(sign, new, text)
+            old += 1
+            new += 1
+        else:
+            if start := _HUNK.match(text):
+                old, new = map(int, start.groups())
+            yield _Line(sign, 0, text)
+
+
+def _row(line: _Line) -> str:
+    """Control characters are spelt out: to drop them could hide code from the person who decides on it."""
+    is_plain = line.text.replace("\t", "").isprintable()
+    text = escape(line.text if is_plain else visible(line.text), quote=False)
+    if not line.number:
+        return f'<span class="hunk">{text}</span>'
+    tag = _TAGS.get(line.sign, "span")
+    return f'<{tag} data-line="{line.number}">{text}</{tag}>'
+
+
+def _position(unpinned: Unpinned, lines: Sequence[_Line]) -> int | None:
+    """A change that was carried to a later commit has other line numbers, so go by the text and take the nearest."""
+    source = unpinned.source.removesuffix("…")  # a record has only the start of a long line
+
+    def is_alike(line: _Line) -> bool:
+        text = one_line(line.text[1:], len(line.text))
+        return text == source or (source != unpinned.source and text.startswith(source))
+
+    def distance(index: int) -> tuple[int, bool]:
+        return abs(lines[index].number - unpinned.line), lines[index].sign != "+"
+
+    alike = [index for index, line in enumerate(lines) if line.number and is_alike(line)]
+    return min(alike, key=distance, default=None)
