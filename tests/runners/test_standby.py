@@ -102,7 +102,7 @@ def coverage(standby):
 
 
 def tried(standby, old, new, *tests):
-    return standby.try_version("calc.py", CODE.replace(old, new), tests, LIMIT)
+    return standby.try_swapped("calc.py", CODE.replace(old, new), tests, LIMIT)
 
 
 def test_each_line_has_the_tests_that_ran_it(coverage):
@@ -137,6 +137,18 @@ def test_a_subprocess_runs_each_version_although_their_sizes_are_the_same(standb
 def test_a_version_that_differs_outside_functions_is_declined(standby):
     assert tried(standby, "LIMIT = 3", "LIMIT = 4", HALF) is None
     assert standby.is_alive
+
+
+def test_pytest_can_import_the_project_anew(standby):
+    def imported(old, new):
+        return standby.try_imported("calc.py", CODE.replace(old, new), [HALF], LIMIT)
+
+    if not standby.can_import_anew:
+        assert imported("n / 2", "n / LIMIT") is None
+        return
+    assert imported("n / 2", "n / LIMIT").having("failed") == [HALF]
+    assert imported("LIMIT = 3", "LIMIT = 4").having("passed") == [HALF]
+    assert imported("LIMIT = 3", "LIMIT = unknown").having("failed") == [ANY_TEST]
 
 
 def test_an_endless_loop_and_a_crash_end_only_their_own_run(standby):

@@ -11,7 +11,7 @@ from ratchet.gate.evidence.gathering import PROGRAM
 from ratchet.gate.evidence.hunks import ChangedFile
 from ratchet.gate.findings import Finding
 from ratchet.gate.roles import Roles
-from ratchet.languages.definitions import Definition, definitions
+from ratchet.languages.definitions import Definition
 from ratchet.notebook import book
 
 OTHER_KIND = "Finish as a `refactor`, or as a `fix` with a test that shows the new behaviour."
@@ -50,9 +50,9 @@ def _added(file: ChangedFile) -> Iterator[str]:
 def _gone(file: ChangedFile) -> list[Definition]:
     """The outermost definitions of which no line is left."""
     removed = {number for hunk in file.hunks for number in hunk.removed}
-    kept = {definition.name for definition in definitions(file.path, file.new.whole)}
+    kept = {definition.name for definition in file.new.definitions}
     gone: list[Definition] = []
-    for definition in definitions(file.path, file.old.whole):
+    for definition in file.old.definitions:
         is_inner = bool(gone) and definition.lines.start in gone[-1].lines
         is_whole = definition.name not in kept or removed.issuperset(definition.lines)
         if is_whole and not is_inner:

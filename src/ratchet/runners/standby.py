@@ -1,4 +1,4 @@
-"""A test runner that has imported the project once, and runs tests on one version of a function after another."""
+"""A test runner that has imported the project once, and runs tests on one version of a file after another."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from typing import Any, Self
 
 import msgspec
 
-from ratchet.runners import untrusted
+from ratchet.runners import missing, untrusted
 from ratchet.runners.results import ANY_TEST, Report, Result, TestId
 from ratchet.runners.tally import Tally
 from ratchet.safety.process import Finished
@@ -39,6 +39,9 @@ class _Described(msgspec.Struct):
     case: str = ""
 
 
+_COLLECTED = msgspec.json.Decoder(list[_Described])
+
+
 class Standby:
     """`run` runs the test command, until `stop` ends it. Orders and answers pass through two pipes in `scratch`."""
 
@@ -58,11 +61,13 @@ class Standby:
         self._follow = follow
         self._tests: list[TestId] = []
         self._numbers: dict[TestId, int] = {}
+        self.can_import_anew = False
         self.ran_on_import: dict[str, set[int]] = {}  # for each followed file that was imported
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self._orders = self._pipe("orders", stack)
+            self._early_orders = self._pipe("early-orders", stack)
             self._answers = self._pipe("answers", stack)
             wanted = [(str(self._root / path), sorted(lines)) for path, lines in self._follow.items()]
             (self._scratch / "standby.json").write_text(json.dumps(wanted))
@@ -86,18 +91,24 @@ class Standby:
 
     def follow(self, tests: Sequence[TestId], limit: Limit) -> Report | None:
         """Run them as they are, and report which of the followed lines each ran."""
-        return self._order(tests, limit)
+        return self._order(self._orders, tests, limit)
 
-    def try_version(self, path: str, source: str, tests: Sequence[TestId], limit: Limit) -> Report | None:
-        """Run them until one fails. None if only a new import would show what this version does."""
-        return self._order(tests, limit, path=str(self._root / path), source=source)
+    def try_swapped(self, path: str, source: str, tests: Sequence[TestId], limit: Limit) -> Report | None:
+        """Run them until one fails. None if this version differs in more than the bodies of functions."""
+        return self._order(self._orders, tests, limit, path=str(self._root / path), source=source)
 
-    def _order(self, tests: Sequence[TestId], limit: Limit, **version: str) -> Report | None:
+    def try_imported(self, path: str, source: str, tests: Sequence[TestId], limit: Limit) -> Report | None:
+        """The same, after importing the project and collecting its tests again. None if that cannot be done."""
+        if not self.can_import_anew:
+            return None
+        return self._order(self._early_orders, tests, limit, path=str(self._root / path), source=source)
+
+    def _order(self, pipe: int, tests: Sequence[TestId], limit: Limit, **version: str) -> Report | None:
         numbered = [(self._numbers[test], limit.busy_seconds.get(test, 0)) for test in tests]
         order = {"tests": numbered, "seconds": limit.seconds, **version}
         began = time.monotonic()
         deadline = began + limit.seconds + SPARE_SECONDS
-        self._send(json.dumps(order).encode() + b"\n", deadline)
+        self._send(pipe, json.dumps(order).encode() + b"\n", deadline)
         ending = self._answer(deadline)
         if not ending:
             self._end_command()
@@ -126,10 +137,10 @@ class Standby:
             with suppress(TimeoutError):
                 self._command.exception(timeout=0.1)
 
-    def _send(self, data: bytes, deadline: float) -> None:
+    def _send(self, pipe: int, data: bytes, deadline: float) -> None:
         while data and self.is_alive and time.monotonic() < deadline:
-            if select.select([], [self._orders], [], 0.1)[1]:
-                data = data[os.write(self._orders, data) :]
+            if select.select([], [pipe], [], 0.1)[1]:
+                data = data[os.write(pipe, data) :]
 
     def _answer(self, deadline: float) -> str:
         while self.is_alive and time.monotonic() < deadline:
@@ -147,11 +158,10 @@ class Standby:
     def _read_collection(self) -> None:
         notes = self._notes()
         tally = Tally(self._root, self._scratch)
-        for note in notes:
-            match note:
-                case ["test", description]:
-                    test = _described(description) or TestId("", ("unknown",))
-                    tally.add(test, Result("passed"))
+        with suppress(msgspec.DecodeError):
+            for test in _COLLECTED.decode(untrusted.read_bytes(self._scratch / "collected.json")):
+                tally.add(TestId(test.file, test.names or ("unloaded",), case=test.case), Result("passed"))
+        self.can_import_anew = ["early"] in notes
         self._tests = list(tally.results)
         self._numbers = {test: number for number, test in enumerate(self._tests)}
         self.ran_on_import = {path: set(lines) for path, lines in self._coverage(notes).items()}
@@ -163,8 +173,9 @@ class Standby:
         results = {}
         for note in notes:
             match note:
-                case ["passed" | "failed" | "skipped" as state, int(number), float(seconds) | int(seconds)]:
-                    results[self._test(number)] = Result(state, seconds=seconds)
+                case ["passed" | "failed" | "skipped" as state, int(number), float(took) | int(took), str(why)]:
+                    only_missing = missing.only_names(why.strip().splitlines()[:1])
+                    results[self._test(number)] = Result(state, seconds=took, only_missing=only_missing)
         return results
 
     def _coverage(self, notes: Sequence[Any]) -> dict[str, dict[int, set[TestId]]]:
@@ -183,11 +194,3 @@ class Standby:
             for line in self._follow[path] if blind else ():
                 lines.setdefault(line, set()).update(blind)
         return coverage
-
-
-def _described(description: object) -> TestId | None:
-    try:
-        test = msgspec.convert(description, _Described)
-    except msgspec.ValidationError:
-        return None
-    return TestId(test.file, test.names, case=test.case) if test.names else None

@@ -61,14 +61,20 @@ class Trials:
         self._overhead_seconds = max(self._overhead_seconds, report.seconds - self._usual(tests))
         return report
 
-    def is_quick(self, path: str, lines: Collection[int]) -> bool:
-        if self._standby_is_unfit or path not in self._seen_running or not lines:
+    def _can_swap(self, path: str, lines: Collection[int]) -> bool:
+        """Whether a version that differs in these lines can be swapped into the standby."""
+        if not self._can_stand_by(path) or not lines:
             return False
         return not any(line in self._ran_on_import.get(path, ()) for line in lines)
 
+    def needs_a_copy(self, path: str, lines: Collection[int]) -> bool:
+        """A run in a copy ends the standby, so those are best left to the last."""
+        imports_anew = bool(self._standby and self._standby.can_import_anew and self._can_stand_by(path))
+        return not (imports_anew or self._can_swap(path, lines))
+
     def run(self, version: Version, tests: Sequence[TestId], until_failure: bool = True) -> Report:
         """Raises SetupFailed if the version cannot be built."""
-        if self.is_quick(version.path, version.lines) and (report := self._on_standby(version, tests)):
+        if not self.needs_a_copy(version.path, version.lines) and (report := self._on_standby(version, tests)):
             return report
         store = self.workspaces.store
         blob = Blob(version.mode, store.write(version.text.encode(errors="surrogateescape")))
@@ -91,6 +97,9 @@ class Trials:
     def _may_stop_early(self) -> bool:
         """A test that fails anyway might end the run before the others."""
         return not self.whole.having("failed")
+
+    def _can_stand_by(self, path: str) -> bool:
+        return path in self._seen_running and not self._standby_is_unfit
 
     def _usual(self, tests: Collection[TestId]) -> float:
         return sum(self.whole.results[test].seconds for test in tests)
@@ -136,8 +145,14 @@ class Trials:
         if not (standby := self._standby_with(tests)):
             return None
         busy = {test: SPARE_BUSY_SECONDS + SLOWER * (self._shared_seconds + self._usual([test])) for test in tests}
-        seconds = self._within_time(SPARE_SECONDS + SLOWER * (self._shared_seconds + self._usual(tests)))
-        report = standby.try_version(version.path, version.text, tests, Limit(seconds=seconds, busy_seconds=busy))
+        seconds = SPARE_SECONDS + SLOWER * (self._shared_seconds + self._usual(tests))
+        report = None
+        if self._can_swap(version.path, version.lines):
+            limit = Limit(seconds=self._within_time(seconds), busy_seconds=busy)
+            report = standby.try_swapped(version.path, version.text, tests, limit)
+        if not report and standby.is_alive:
+            limit = Limit(seconds=self._within_time(seconds + SLOWER * self._overhead_seconds), busy_seconds=busy)
+            report = standby.try_imported(version.path, version.text, tests, limit)
         return report and self._unless_cut_short(report)
 
     def _standby_with(self, tests: Sequence[TestId]) -> Standby | None:

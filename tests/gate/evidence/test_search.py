@@ -44,8 +44,8 @@ class Suite:
         if len(self.runs) >= self.runs_allowed:
             raise OutOfTime
 
-    def is_quick(self, path, lines):
-        return False
+    def needs_a_copy(self, path, lines):
+        return True
 
     def passes_alone(self, test):
         return test not in self.unreliable

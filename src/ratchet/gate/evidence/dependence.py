@@ -2,8 +2,7 @@
 
 from collections.abc import Collection
 
-from ratchet import languages
-from ratchet.gate.evidence.plan import Plan, Spoiling
+from ratchet.gate.evidence.plan import Plan
 from ratchet.gate.evidence.search import Outcome, Search
 from ratchet.runners import TestId
 from ratchet.workspace.trials import OutOfTime
@@ -13,6 +12,8 @@ def is_hollow(proving: Collection[TestId], plan: Plan, search: Search) -> bool:
     """True only if there are spoilings, and those tests surely miss each one."""
     of_lines = (spoiling for line in plan.lines for spoiling in line.spoilings)
     spoilings = list(dict.fromkeys([*of_lines, *plan.undoings]))
+    # If not, the change may be just that: to make something importable.
+    defines_more = any(spoiling.file.defines_more for spoiling in plan.undoings)
     missed = False
     try:
         for spoiling in sorted(spoilings, key=lambda one: not search.is_quick(one)):
@@ -20,7 +21,7 @@ def is_hollow(proving: Collection[TestId], plan: Plan, search: Search) -> bool:
             if not spoiling.is_worth_trying:
                 continue
             outcome = search.by_these(spoiling, proving)
-            if outcome is Outcome.NOT_LOADED and _defines_more(spoilings):
+            if outcome is Outcome.NOT_LOADED and defines_more:
                 continue
             if not outcome.is_unnoticed:
                 return False
@@ -28,11 +29,3 @@ def is_hollow(proving: Collection[TestId], plan: Plan, search: Search) -> bool:
     except OutOfTime:
         return False
     return missed
-
-
-def _defines_more(spoilings: Collection[Spoiling]) -> bool:
-    """If not, the change may be just that: to make something importable."""
-    for file in {spoiling.file.path: spoiling.file for spoiling in spoilings}.values():
-        if languages.defined_names(file.path, file.new.whole) - languages.defined_names(file.path, file.old.whole):
-            return True
-    return False

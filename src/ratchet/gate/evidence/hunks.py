@@ -8,6 +8,7 @@ from functools import cached_property
 from ratchet import languages
 from ratchet.gate.diff import Diff
 from ratchet.languages import spoiling
+from ratchet.languages.definitions import Definition, definitions
 from ratchet.safety.store import Blob, Change
 
 _HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.M)
@@ -31,6 +32,13 @@ class Text:
         if languages.knows(self.path):
             return spoiling.acting_lines(self.path, self.whole)
         return {number for number, line in enumerate(self.lines, 1) if not _IDLE_LINE(line)}
+
+    @cached_property
+    def definitions(self) -> list[Definition]:
+        return definitions(self.path, self.whole)
+
+    def defined_at(self, numbers: range) -> set[str]:
+        return {definition.name for definition in self.definitions if definition.lines.start in numbers}
 
     def at(self, numbers: range) -> list[str]:
         return self.lines[numbers.start - 1 : numbers.stop - 1]
@@ -67,10 +75,9 @@ class Hunk:
         is_edit = bool(self.added and self.removed)
         return is_edit and spoiling.same_behaviour(self.new.path, self.undone, self.new.whole)
 
-    @cached_property
+    @property
     def keeps_definitions(self) -> bool:
-        path = self.new.path
-        return languages.defined_names(path, self.undone) == languages.defined_names(path, self.new.whole)
+        return self.old.defined_at(self.removed) == self.new.defined_at(self.added)
 
 
 @dataclass(frozen=True)
@@ -83,6 +90,14 @@ class ChangedFile:
     @property
     def path(self) -> str:
         return self.new.path
+
+    @property
+    def is_inert(self) -> bool:
+        return spoiling.same_behaviour(self.path, self.old.whole, self.new.whole)
+
+    @property
+    def defines_more(self) -> bool:
+        return bool({one.name for one in self.new.definitions} - {one.name for one in self.old.definitions})
 
 
 def changed_files(diff: Diff, paths: Collection[str]) -> Iterator[ChangedFile]:

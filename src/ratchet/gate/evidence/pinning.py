@@ -23,14 +23,14 @@ class Pinning:
 class _Progress:
     line: Line
     waiting: list[Spoiling]
-    is_inert: bool = False
     is_noticed: bool = False
     unnoticed: tuple[Spoiling, Outcome] | None = None
 
+    @property
+    def is_doubtful(self) -> bool:
+        return bool(self.unnoticed) or not (self.is_noticed or self.waiting)
+
     def advance(self, search: Search, is_due: Callable[[Spoiling], bool]) -> None:
-        if self.line.hunk.is_inert:
-            self.is_inert = True
-            return
         for spoiling in list(self.waiting):
             if self.unnoticed or not is_due(spoiling):
                 continue
@@ -50,7 +50,8 @@ def pin(lines: Sequence[Line], search: Search) -> Pinning:
             for one in progress:
                 search.trials.require_time()
                 one.advance(search, is_due)
-    return _summed([one for one in progress if not one.is_inert])
+    # To tell that an edit alters nothing takes longer than to try it, so that is asked only where it matters.
+    return _summed([one for one in progress if not (one.is_doubtful and one.line.hunk.is_inert)])
 
 
 def _summed(progress: Sequence[_Progress]) -> Pinning:

@@ -62,18 +62,20 @@ class Plan:
         for line in self.lines:
             for one in line.spoilings:
                 wanted[line.path].update(one.lines)
-        return {path: numbers for path, numbers in wanted.items() if numbers}
+        return dict(wanted)
 
 
 def of(files: Sequence[ChangedFile], may_undo: bool) -> Plan:
     """Undoing shows nothing of a change that is meant to keep the behaviour."""
     plan = Plan(lines=[], undoings=[])
     for file in files:
-        by_line = _by_syntax(file)
+        is_inert = file.is_inert
+        by_line = {} if is_inert else _by_syntax(file)
         for hunk in file.hunks:
             undoing = _undoing(file, hunk, by_line)
             plan.undoings.append(undoing)
-            plan.lines.extend(_lines(hunk, by_line, undoing if may_undo else _dropping(file, hunk)))
+            if not is_inert:
+                plan.lines.extend(_lines(hunk, by_line, undoing if may_undo else _dropping(file, hunk)))
     return plan
 
 

@@ -51,7 +51,7 @@ class Search:
     def is_quick(self, spoiling: Spoiling) -> bool:
         if self._groups:
             self._control(self._groups[0])
-        return self.trials.is_quick(spoiling.file.path, spoiling.lines)
+        return not self.trials.needs_a_copy(spoiling.file.path, spoiling.lines)
 
     def by_any_test(self, spoiling: Spoiling) -> Outcome:
         version = spoiling.version

@@ -1,6 +1,7 @@
 """Notes which of the wanted lines run, and under which test, in this process and in those that it starts."""
 
 # mypy: ignore-errors
+import dis
 import json
 import os
 import sys
@@ -32,7 +33,7 @@ class Follower:
         self.active = True
         self.tests_at = defaultdict(set)  # by file and line
         self.files = {}  # by the name that code objects give
-        self.tracers = {}  # by the identity of a code object, which is kept so that it stays unique
+        self.tracers = {}  # by code and test
         self.trace = self.on_call
         sys.addaudithook(self.on_audit)
 
@@ -83,27 +84,41 @@ class Follower:
         return self.files[name]
 
     def on_call(self, frame, event, argument):
-        code = frame.f_code
-        if self.files.get(code.co_filename, True) is None or not self.file_of(code.co_filename):
+        # This runs for every call, and asking a frame for its code calls every audit hook.
+        module = frame.f_globals.get("__file__")
+        if type(module) is not str or self.files.get(module, True) is None or not self.file_of(module):
             return None
-        if id(code) not in self.tracers:
-            self.tracers[id(code)] = (code, self.tracer_for(code))
-        return self.tracers[id(code)][1]
+        code = frame.f_code
+        key = (code.co_filename, code.co_firstlineno, code.co_code, self.test)
+        if key not in self.tracers:
+            self.tracers[key] = self.tracer_for(code, key)
+        return self.tracers[key]
 
-    def tracer_for(self, code):
-        import dis
-
+    def tracer_for(self, code, key):
+        """It steps aside once it has seen all its lines."""
+        if not self.file_of(code.co_filename):
+            return None
         file, lines = self.file_of(code.co_filename)
         self.saw(file, LOADED)
-        if not any(line in lines for _, line in dis.findlinestarts(code)):
-            return None
+        unseen = lines.intersection(line for _, line in dis.findlinestarts(code))
 
         def on_line(frame, event, argument):
-            if event == "line" and frame.f_lineno in lines:
+            if event == "line" and frame.f_lineno in unseen:
+                unseen.discard(frame.f_lineno)
                 self.saw(file, frame.f_lineno)
+            if not unseen:
+                self.tracers[key] = None
+                frame.f_trace_lines = False
             return on_line
 
-        return on_line
+        return on_line if unseen else None
+
+    def has_loaded(self, file):
+        return bool(self.tests_at[file, LOADED])
+
+    def forget(self):
+        self.tests_at.clear()
+        self.tracers.clear()
 
     def saw(self, file, line):
         tests = self.tests_at[file, line]

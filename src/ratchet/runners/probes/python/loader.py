@@ -80,6 +80,7 @@ def start(folder, in_worker=False):
 
     if is_standby(folder):
         probe("follow")
+        probe("forks")
         probe("swap")
         probe("standby").begin()
     watcher.after("_pytest.config", lambda module: probe("pytest_probe").attach(module, in_worker))

@@ -234,6 +234,10 @@ class Waiter(Recorder):
     run = None
 
     @hook(tryfirst=True)
+    def pytest_load_initial_conftests(self):
+        log.standby.leave_early_process()
+
+    @hook(tryfirst=True)
     def pytest_runtestloop(self, session):
         self.session = session
         log.standby.serve(session.items, [describe(item) for item in session.items], self.run_tests)
@@ -257,7 +261,12 @@ class Waiter(Recorder):
 
     def record(self, test):
         if self.run:
-            self.run.ends(test["state"], test["seconds"])
+            self.run.ends(test)
+        elif test["state"] == "failed":
+            log.standby.load_failed(test)
+
+    def record_set_up_failure(self, error):
+        log.standby.load_failed(log.failure(error))
 
 
 def verdict(report):

@@ -1,22 +1,23 @@
-"""Waits with the tests collected, and runs each order in a fork, so that nothing is imported twice."""
+"""Waits with the tests collected, and runs each order in a fork, so that nothing is imported twice.
+
+A second process waits from before the project was imported, for the versions that only a new import would show.
+"""
 
 # mypy: ignore-errors
 import gc
 import json
 import os
-import select
-import shutil
 import signal
 import sys
-import time
 from contextlib import contextmanager, suppress
 
 import _ratchet_follow as follow
+import _ratchet_forks as forks
 import _ratchet_log as log
 import _ratchet_swap as swap
 
-EXIT_CODES = {"done": 71, "declined": 72}
 follower = None
+early_order = None  # in a fork of the early process: what to do once the tests are collected
 
 
 def begin():
@@ -30,7 +31,7 @@ class Run:
     """The tests of one order, inside its fork. The runner says what becomes of each."""
 
     def __init__(self, tests, order):
-        self.numbers = {id(test): number for number, test in enumerate(tests)}
+        self.numbers = {id(tests[number]): number for number, _ in order["tests"]}
         self.tests = [tests[number] for number, _ in order["tests"]]
         self.busy_seconds = dict(order["tests"])
         self.until_failure = "path" in order
@@ -40,18 +41,25 @@ class Run:
 
     def begins(self, test):
         self.number = self.numbers.get(id(test), follow.SHARED)
-        # Time on the processor, so that a loaded machine is not taken for an endless loop.
-        signal.setitimer(signal.ITIMER_PROF, self.busy_seconds.get(self.number, 0))
+        forks.limit_work(self.busy_seconds.get(self.number, 0))
         follower.turn_to(self.number)
 
-    def ends(self, state, seconds):
-        signal.setitimer(signal.ITIMER_PROF, 0)
+    def ends(self, outcome):
+        forks.limit_work(0)
         follower.turn_to(follow.SHARED)
         if self.recording:
-            follow.note(state, self.number, seconds)
+            note_outcome(self.number, outcome)
         self.number = follow.SHARED
-        if state == "failed" and self.until_failure:
-            self.must_stop = True
+        self.must_stop = self.must_stop or (self.until_failure and outcome["state"] == "failed")
+
+
+def note_outcome(number, outcome):
+    follow.note(outcome["state"], number, outcome.get("seconds", 0), outcome.get("error", "")[:500])
+
+
+def load_failed(outcome):
+    if early_order:
+        note_outcome(follow.SHARED, outcome)
 
 
 @contextmanager
@@ -64,134 +72,113 @@ def shared_work():
         follower.turn_to(test)
 
 
+def leave_early_process():
+    """Returns in this process at once, and again in a fork for each order."""
+    global early_order
+    if os.fork():
+        follow.note("early")
+        return
+    follower.stop()
+    imported = {path for number, (path, _) in enumerate(follow.wanted_lines()) if follower.has_loaded(number)}
+    for order in _orders("early-orders"):
+        if order["path"] in imported:
+            _answer("declined")
+            continue
+        original = _put_in_place(order)
+        fork = forks.Fork()
+        if fork.is_child:
+            early_order = order
+            return
+        ending = fork.ending(order["seconds"])
+        forks.rewrite(order["path"], original)
+        _answer(ending)
+    os._exit(1)
+
+
 def serve(tests, descriptions, run_tests):
     """`run_tests(tests, run)` runs some of them. Never returns."""
+    if early_order:
+        forks.end_after(lambda: _run_newly_collected(tests, descriptions, run_tests))
     follower.stop()
-    modules = {}
-    for path, _ in follow.wanted_lines():
-        with suppress(swap.Unswappable, OSError):
-            modules[path] = swap.Module(path)
     gc.freeze()  # or each fork would copy the memory that its collector looks at
-    for description in descriptions:
-        follow.note("test", description)
-    signal.signal(signal.SIGTERM, lambda *arguments: sys.exit(1))
     try:
-        with open(_pipe("orders"), "rb") as orders, open(_pipe("answers"), "wb", buffering=0) as answers:
-            answers.write(b"ready\n")
-            for line in orders:
-                order = json.loads(line)
-                answers.write(_obey(order, modules, Run(tests, order), run_tests).encode() + b"\n")
+        with open(os.path.join(log.SCRATCH, "collected.json"), "w") as file:
+            json.dump(descriptions, file)
+        _answer("ready")
+        modules = {}
+        for order in _orders("orders"):
+            _answer(_obey(order, modules, Run(tests, order), run_tests))
     finally:
         os._exit(1)
 
 
-def _pipe(name):
-    return os.path.join(log.SCRATCH, name)
+def _orders(pipe):
+    signal.signal(signal.SIGTERM, forks.end_all)
+    with open(os.path.join(log.SCRATCH, pipe), "rb") as lines:
+        for line in lines:
+            open(os.path.join(log.SCRATCH, "notes"), "w").close()
+            yield json.loads(line)
+
+
+def _answer(word):
+    log.append(os.path.join(log.SCRATCH, "answers"), word)
+
+
+def _source(order):
+    return order["source"].encode("utf-8", "surrogateescape")
+
+
+def _put_in_place(order):
+    """Returns what the file held."""
+    with open(order["path"], "rb") as file:
+        original = file.read()
+    forks.rewrite(order["path"], _source(order))
+    return original
 
 
 def _obey(order, modules, run, run_tests):
-    open(os.path.join(log.SCRATCH, "notes"), "w").close()
     if "path" not in order:
-        return _forked(order, lambda: _followed(run, run_tests))
-    if order["path"] not in modules:
+        return forks.ending_of(lambda: _run_followed(run, run_tests), order["seconds"])
+    path = order["path"]
+    if path not in modules:
+        with suppress(forks.Declined):
+            modules[path] = swap.Module(path)
+    if path not in modules:
         return "declined"
-    module = modules[order["path"]]
-    source = order["source"].encode("utf-8", "surrogateescape")
 
     def work():
-        module.swap(source)
+        modules[path].swap(_source(order))
         run_tests(run.tests, run)
 
-    _write(module.path, source)  # for the processes that tests start
-    try:
-        return _forked(order, work)
-    finally:
-        _write(module.path, module.source)
+    original = _put_in_place(order)  # for the processes that tests start
+    ending = forks.ending_of(work, order["seconds"])
+    forks.rewrite(path, original)
+    return ending
 
 
-def _write(path, source):
-    """Bytecode is reused if the file's size and second are the same, so each version gets a second of its own."""
-    moment = max(time.time(), os.stat(path).st_mtime + 1)
-    with open(path, "wb") as file:
-        file.write(source)
-    os.utime(path, (moment, moment))
+def _run_newly_collected(tests, descriptions, run_tests):
+    with open(os.path.join(log.SCRATCH, "notes")) as notes:
+        if any(line.startswith('["failed"') for line in notes):
+            return
+    found = {json.dumps(description): test for description, test in zip(descriptions, tests)}
+    numbered = [found.get(json.dumps(description)) for description in log.read("collected.json")]
+    if any(numbered[number] is None for number, _ in early_order["tests"]):
+        raise forks.Declined
+    run = Run(numbered, early_order)
+    run_tests(run.tests, run)
 
 
-def _followed(run, run_tests):
+def _run_followed(run, run_tests):
     """A line that ran for one test alone, and does not when that test runs again, filled a cache for all."""
-    follower.tests_at.clear()
+    follower.forget()
     follower.pass_on()
     follower.start()
     run_tests(run.tests, run)
     lonely = {place: min(tests) for place, tests in follower.tests_at.items() if len(tests) == 1}
     lonely = {place: test for place, test in lonely.items() if test != follow.SHARED and place[1] != follow.LOADED}
-    follower.tests_at.clear()
+    follower.forget()
     run.recording = False
     run_tests([test for test in run.tests if run.numbers[id(test)] in lonely.values()], run)
     for file, line in lonely:
         if not follower.tests_at[file, line]:
             follow.note("ran", follow.SHARED, file, line)
-
-
-def _forked(order, work):
-    alive, held = os.pipe()
-    child = os.fork()
-    if not child:
-        _as_child(work)
-    os.close(held)
-    try:
-        status = _wait(child, alive, time.monotonic() + order["seconds"])
-    finally:
-        os.close(alive)
-        with suppress(OSError):
-            os.killpg(child, signal.SIGKILL)
-    _remove_what_was_made()
-    if status is None or (os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGPROF):
-        return "endless"
-    code = os.WEXITSTATUS(status) if os.WIFEXITED(status) else None
-    return next((ending for ending, its_code in EXIT_CODES.items() if its_code == code), "crashed")
-
-
-def _wait(child, alive, deadline):
-    """Its status, or None if it did not end. The pipe closes when it ends, unless a fork of its own still holds it."""
-    while time.monotonic() < deadline:
-        if select.select([alive], [], [], 0.05)[0]:
-            time.sleep(0.002)
-        ended, status = os.waitpid(child, os.WNOHANG)
-        if ended:
-            return status
-    os.kill(child, signal.SIGKILL)
-    os.waitpid(child, 0)
-    return None
-
-
-def _as_child(work):
-    code = 1
-    try:
-        os.setpgid(0, 0)
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        sys.addaudithook(_note_new_files)
-        work()
-        code = EXIT_CODES["done"]
-    except swap.Unswappable:
-        code = EXIT_CODES["declined"]
-    finally:
-        os._exit(code)
-
-
-def _note_new_files(event, arguments):
-    creates = event == "os.mkdir" or (event == "open" and (arguments[2] or 0) & os.O_CREAT)
-    if creates and isinstance(arguments[0], (str, os.PathLike)):
-        path = os.path.abspath(os.fsdecode(arguments[0]))
-        if "__pycache__" not in path and not path.startswith(log.SCRATCH) and not os.path.lexists(path):
-            follow.note("made", path)
-
-
-def _remove_what_was_made():
-    """A result that one run leaves on disk must not answer for the next."""
-    with open(os.path.join(log.SCRATCH, "notes"), encoding="utf-8") as notes:
-        made = [json.loads(line)[1] for line in notes if line.startswith('["made"')]
-    for path in made:
-        shutil.rmtree(path, ignore_errors=True)
-        with suppress(OSError):
-            os.unlink(path)

@@ -8,9 +8,7 @@ import types
 import warnings
 from collections import defaultdict
 
-
-class Unswappable(Exception):
-    """Only a new import would show what the other version does."""
+from _ratchet_forks import Declined
 
 
 class Module:
@@ -24,13 +22,13 @@ class Module:
     def swap(self, source):
         code, frame = self._read(source)
         if frame != self.frame:
-            raise Unswappable
+            raise Declined
         successors = dict(_pairs(self.code, code))
         for function in self.functions:
             try:
                 function.__code__ = successors[function.__code__]
             except (KeyError, ValueError):  # it is gone, or closes over other variables
-                raise Unswappable from None
+                raise Declined from None
 
     def _read(self, source):
         """Its code, and all that it says outside the bodies of its functions."""
@@ -40,11 +38,13 @@ class Module:
                 tree = ast.parse(source)
                 code = compile(tree, self.path, "exec", dont_inherit=True)
         except (SyntaxError, ValueError):
-            raise Unswappable from None
+            raise Declined from None
         return code, ast.dump(_WithoutBodies().visit(tree))
 
     def _live_functions(self):
+        gc.unfreeze()  # what is frozen is not listed
         functions = [one for one in gc.get_objects() if type(one) is types.FunctionType]
+        gc.freeze()
         names = {function.__code__.co_filename for function in functions}
         own = {name for name in names if name.endswith(os.path.basename(self.path)) and _same_file(name, self.path)}
         return [function for function in functions if function.__code__.co_filename in own]

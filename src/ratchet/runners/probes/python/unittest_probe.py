@@ -251,7 +251,7 @@ class Watch:
 
     def record(self, test, outcome):
         if self.run:
-            self.run.ends(outcome["state"], outcome.get("seconds", 0))
+            self.run.ends(outcome)
             self.result.shouldStop = self.run.must_stop
         elif Watch.current is self:
             self.log.write("test", **dict(outcome, **self.describe(test)))
