@@ -2,13 +2,13 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
-from ratchet.check import bases, detection, report, settings, working_tree
+from ratchet.check import bases, detection, judging, own_environment, report, settings, working_tree
 from ratchet.check.bases import Base
 from ratchet.check.report import Report
 from ratchet.check.working_tree import Comparison
@@ -18,8 +18,6 @@ from ratchet.core.errors import RatchetError
 from ratchet.core.events import Emit, Notice, Phase
 from ratchet.evolve.adoption.proving import Prover
 from ratchet.evolve.repository import top_of
-from ratchet.gate import kept_baselines, losses, stages
-from ratchet.gate.baseline import Baseline, measure
 from ratchet.gate.diff import Diff
 from ratchet.gate.judgement import Judgement
 from ratchet.runners import Report as TestRun
@@ -99,72 +97,37 @@ class _Examination:
     emit: Emit
 
     def run(self, config: Config, test: str) -> Report:
-        self.emit(Phase("checking", f"against {self.base.name}"))
+        self.emit(Phase("checking", f"what changed since {self.base.name}"))
         first_run = None
         if test:
             config = _with(config, test=test)
         elif not (config.evolve.test or commands(config.evolve.setup)):
-            store = self.diff.store
-            prover = Prover(config=config, store=store, base=self.diff.base, sandbox=self.sandbox, emit=self.emit)
-            trial = detection.detect(prover, self.diff.tree)
-            plan = trial.plan
-            config = _with(config, setup=plan.setup, test=plan.test, env={**plan.env, **config.evolve.env})
-            if not config.evolve.env.items() - plan.env.items():
-                first_run = trial.report
-        with self._workspaces(config) as workspaces:
-            return report.of(self.base, self._judge(workspaces, first_run), workspaces.test_command)
+            config, first_run = self._detected(config)
+        judgement, command = self._judge(config, first_run)
+        if judgement.untested and commands(config.evolve.setup):
+            self.emit(Notice("The change needs what the base's `setup` does not install. Trying your own environment."))
+            with suppress(RatchetError):  # the base's tests do not run there
+                again, own_command = self._judge(own_environment.settings(config))
+                if own_environment.served(again, judgement):
+                    return report.of(self.base, again, own_command)
+        return report.of(self.base, judgement, command)
 
-    def _workspaces(self, config: Config) -> Workspaces:
-        return Workspaces(
-            config=config,
-            store=self.diff.store,
-            base=self.diff.base,
-            sandbox=self.sandbox,
-            budget=Budget(),
-            emit=self.emit,
-        )
+    def _detected(self, config: Config) -> tuple[Config, TestRun | None]:
+        """With the run of the base's tests by which the settings were proved, if there was one."""
+        prover = Prover(config=config, store=self.diff.store, base=self.diff.base, sandbox=self.sandbox, emit=self.emit)
+        trial = detection.detect(prover, self.diff.tree)
+        env = {**trial.plan.env, **config.evolve.env}
+        detected = _with(config, setup=trial.plan.setup, test=trial.plan.test, env=env)
+        return detected, trial.report if env == trial.plan.env else None
 
-    def _judge(self, workspaces: Workspaces, first_run: TestRun | None = None) -> Judgement:
-        diff = replace(self.diff, settings=workspaces.config.evolve)
-        if first_run or not (kept := kept_baselines.recall(workspaces)):
-            return stages.examine(diff, _measure(workspaces, first_run), workspaces)
-        judgement = stages.examine(diff, kept, workspaces)
-        if not _is_in_doubt(judgement, workspaces):
-            return judgement
-        fresh = _measure(workspaces)
-        if _outcomes(fresh) == _outcomes(kept):
-            return judgement
-        return stages.examine(diff, fresh, workspaces)
+    def _judge(self, config: Config, first_run: TestRun | None = None) -> tuple[Judgement, str]:
+        """With the test command that ran."""
+        diff = replace(self.diff, settings=config.evolve)
+        with Workspaces(
+            config=config, store=diff.store, base=diff.base, sandbox=self.sandbox, budget=Budget(), emit=self.emit
+        ) as workspaces:
+            return judging.judge(diff, workspaces, first_run), workspaces.test_command
 
 
 def _with(config: Config, **changed: object) -> Config:
     return replace(config, evolve=msgspec.structs.replace(config.evolve, **changed))
-
-
-def _measure(workspaces: Workspaces, first_run: TestRun | None = None) -> Baseline:
-    baseline = measure(workspaces, first_run=first_run)
-    kept_baselines.keep(workspaces, baseline)
-    return baseline
-
-
-def _is_in_doubt(judgement: Judgement, workspaces: Workspaces) -> bool:
-    """Whether a kept baseline that is out of date could have blamed the change, or excused it."""
-    baseline = judgement.baseline
-    after = judgement.after
-    if judgement.verdict == "rejected":
-        return True
-    if any(workspaces.run(workspaces.base, command).ok for command in baseline.failing_checks):
-        return True
-    if not after:
-        return False
-    if losses.lost(baseline.report, after):
-        return True
-    excused = after.having("failed")
-    return bool(excused) and not set(excused) <= set(
-        workspaces.test("baseline, again", workspaces.base, excused).having("failed")
-    )
-
-
-def _outcomes(baseline: Baseline) -> object:
-    states = {test: result.state for test, result in baseline.report.results.items()}
-    return states, baseline.flaky, set(baseline.failing_checks), baseline.report.process.ok

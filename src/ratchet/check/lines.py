@@ -1,32 +1,25 @@
-"""The lines of the changed tree, fit to be shown."""
+"""The lines of the files in one tree. An env file has none, since they must not be shown."""
 
 import posixpath
-from functools import cached_property
 
-from ratchet.gate.diff import Diff
-from ratchet.safety import key_shapes
 from ratchet.safety.secrets import is_dotenv
+from ratchet.safety.store import Store
 
 
 class Lines:
-    def __init__(self, diff: Diff) -> None:
-        self._diff = diff
+    def __init__(self, store: Store, tree: str) -> None:
+        self._store = store
+        self._tree = tree
         self._read: dict[str, list[str]] = {}
 
-    @cached_property
-    def paths(self) -> set[str]:
-        return set(self._diff.store.files(self._diff.tree))
-
     def of(self, path: str) -> list[str]:
-        if path not in self.paths or is_dotenv(posixpath.basename(path)):
+        if not path or is_dotenv(posixpath.basename(path)):
             return []
         if path not in self._read:
-            text = self._diff.store.read(f"{self._diff.tree}:{path}").decode("utf-8-sig", "replace")
-            self._read[path] = text.split("\n")
+            content = self._store.git.attempt("cat-file", "blob", f"{self._tree}:{path}").stdout
+            self._read[path] = content.decode("utf-8-sig", "replace").split("\n")
         return self._read[path]
 
     def at(self, path: str, line: int) -> str:
         lines = self.of(path)
-        if not 0 < line <= len(lines):
-            return ""
-        return key_shapes.redact(lines[line - 1].strip(), self._diff.secrets)
+        return lines[line - 1].strip() if 0 < line <= len(lines) else ""

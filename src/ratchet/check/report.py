@@ -1,5 +1,7 @@
 """What a check found, as data with no secret in it. `--json` prints it as it is."""
 
+import re
+from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
@@ -9,16 +11,19 @@ from ratchet import runners
 from ratchet.check import failures
 from ratchet.check.bases import Base
 from ratchet.check.lines import Lines
-from ratchet.core.text import map_strings, some
+from ratchet.core.text import map_strings, printable, some
 from ratchet.gate import findings
 from ratchet.gate.diff import Diff
 from ratchet.gate.findings import Verdict
 from ratchet.gate.judgement import Judgement
+from ratchet.gate.losses import named
 from ratchet.notebook.records import Counts, Evidence
 from ratchet.runners import TestId
 from ratchet.safety import key_shapes
 
 MAX_TESTS_PLACED = 200
+# The line of a weakening is in the old file if the code is gone. That of a changed argument is its function's.
+_IS_GONE = re.compile(r"(?!has an argument ).* removed").fullmatch
 
 
 class Place(Struct, kw_only=True):
@@ -27,6 +32,7 @@ class Place(Struct, kw_only=True):
     source: str  # the text of that line
     what: str
     failure: str = ""  # of a test, in a few lines
+    in_base: bool = False  # the line is gone, so its number is the base's
 
 
 class Finding(Struct, kw_only=True):
@@ -49,55 +55,82 @@ class Report(Struct, kw_only=True, tag_field="type", tag="result"):
 
 
 def of_nothing(base: Base, diff: Diff) -> Report:
-    remarks = []
-    if left_out := [*diff.snapshot.oversized, *diff.snapshot.nested]:
-        remarks.append(f"Left out, as too large or as another repository: {some(left_out)}.")
-    return _redacted(Report(outcome="unchanged", base=base.commit, base_name=base.name, remarks=remarks), diff)
+    return _redacted(Report(outcome="unchanged", base=base.commit, base_name=base.name, remarks=_left_out(diff)), diff)
 
 
 def of(base: Base, judgement: Judgement, test_command: str) -> Report:
-    lines = Lines(judgement.diff)
+    diff = judgement.diff
+    telling = _Telling(judgement.after, old=Lines(diff.store, diff.base), new=Lines(diff.store, diff.tree))
     report = Report(
         outcome=judgement.verdict or "passed",
         base=base.commit,
         base_name=base.name,
-        files=len(judgement.diff.changes),
+        files=len(diff.changes),
         test_command=runners.readable(test_command),
-        tests=judgement.after.counts if judgement.after else None,
-        findings=[_finding(finding, judgement, lines) for finding in judgement.findings],
+        tests=judgement.after.counts if judgement.after and not judgement.untested else None,
+        findings=[telling.finding(finding) for finding in judgement.findings],
         evidence=judgement.evidence,
-        remarks=_remarks(judgement),
+        remarks=_remarks(judgement) + _left_out(diff),
     )
-    return _redacted(report, judgement.diff)
+    return _redacted(report, diff)
 
 
-def _finding(finding: findings.Finding, judgement: Judgement, lines: Lines) -> Finding:
-    places = [
-        Place(path=place.path, line=place.line, source=lines.at(place.path, place.line), what=place.what)
-        for place in finding.places
-    ]
-    places += [_of_test(test, judgement, lines) for test in finding.tests[:MAX_TESTS_PLACED]]
-    return Finding(verdict=finding.verdict, problem=finding.problem, detail=finding.mend, places=places)
+@dataclass(frozen=True)
+class _Telling:
+    """The gate words its findings for a model that must mend them. A person needs the facts and the places."""
 
+    after: runners.Report | None
+    old: Lines
+    new: Lines
 
-def _of_test(test: TestId, judgement: Judgement, lines: Lines) -> Place:
-    detail = failures.detail(test, judgement.after)
-    path, line = failures.locate(test, detail, lines)
-    return Place(path=path, line=line, source=lines.at(path, line), what=str(test), failure=failures.essence(detail))
+    def finding(self, finding: findings.Finding) -> Finding:
+        places = [self._place(place) for place in finding.places]
+        places += [self._of_test(test) for test in finding.tests[:MAX_TESTS_PLACED]]
+        problem = finding.problem
+        detail = finding.mend.partition("It printed:\n")[2]
+        if finding.tests:
+            problem = problem.replace(f": {named(finding.tests)}.", ".")
+            if not any(place.failure for place in places):  # they failed in another run
+                detail = finding.mend.partition("\n\n")[2]
+        elif finding.verdict == "rejected" and not detail:
+            detail = finding.mend
+        return Finding(verdict=finding.verdict, problem=problem, detail=detail, places=places)
+
+    def _place(self, place: findings.Place) -> Place:
+        in_base = bool(_IS_GONE(place.what))
+        source = (self.old if in_base else self.new).at(place.path, place.line)
+        return Place(path=place.path, line=place.line, source=source, what=place.what, in_base=in_base)
+
+    def _of_test(self, test: TestId) -> Place:
+        detail = failures.detail(test, self.after)
+        path, line = failures.locate(test, detail, self.new)
+        failure = "" if self.after and self.after.coarse else failures.essence(detail)
+        what = str(test).removeprefix(f"{path}::")
+        return Place(path=path, line=line, source=self.new.at(path, line), what=what, failure=failure)
 
 
 def _remarks(judgement: Judgement) -> list[str]:
     remarks = list(judgement.baseline.remarks)
     failing = set(judgement.after.having("failed")) if judgement.after else set()
-    if already := [str(test) for test in judgement.baseline.failing if test in failing]:
-        remarks.append(f"These fail on the base too: {some(already)}.")
+    if already := [test for test in judgement.baseline.failing if test in failing]:
+        remarks.append(f"These fail on the base too: {named(already)}.")
     if checks := [f"`{command}`" for command in judgement.baseline.failing_checks]:
         remarks.append(f"These checks fail on the base, so they say nothing about the change: {some(checks)}.")
     if judgement.flaky:
-        remarks.append(f"These pass and fail by chance, on the base too: {some(list(map(str, judgement.flaky)))}.")
+        remarks.append(f"These pass and fail by chance, on the base too: {named(judgement.flaky)}.")
+    return remarks
+
+
+def _left_out(diff: Diff) -> list[str]:
+    remarks = []
+    if large := list(diff.snapshot.oversized):
+        remarks.append(f"These are too large to be checked: {some(large)}.")
+    if nested := list(diff.snapshot.nested):
+        remarks.append(f"These are repositories of their own, and are not checked: {some(nested)}.")
     return remarks
 
 
 def _redacted(report: Report, diff: Diff) -> Report:
-    plain = map_strings(msgspec.to_builtins(report), lambda text: key_shapes.redact(text, diff.secrets))
+    """Control characters go first, for a secret could hide between them, as in UTF-16."""
+    plain = map_strings(msgspec.to_builtins(report), lambda text: key_shapes.redact(printable(text), diff.secrets))
     return msgspec.convert(plain, Report)

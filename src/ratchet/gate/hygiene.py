@@ -23,10 +23,14 @@ def check(diff: Diff) -> list[Finding]:
     if len(diff.changes) > MAX_FILES:
         problem = f"The change touches over {MAX_FILES:,} files."
         return [Finding("rejected", problem, "Remove generated files, or do less.")]
-    present = [change for change in diff.changes if change.new.exists and change.new.mode != NESTED]
+    present = _present(diff)
     nested = [change.path for change in diff.changes if _is_nested(change)]
     faults = [
-        ("A file is over 1 MB", _too_large(diff, present), "Delete it, or have the test generate it."),
+        (
+            "A file is over 1 MB",
+            [*diff.snapshot.oversized, *_grown(diff, present)],
+            "Delete it, or have the test generate it.",
+        ),
         ("A repository is nested", [*diff.snapshot.nested, *nested], "Delete it, or at least its .git."),
         ("A submodule is edited", list(diff.snapshot.in_submodules), "Undo that. It belongs to another repository."),
         ("A link leads out of the repository", [one.path for one in present if _leads_out(diff, one)], "Delete it."),
@@ -41,19 +45,39 @@ def check(diff: Diff) -> list[Finding]:
     return [Finding("rejected", f"{problem}: {some(paths)}.", mend) for problem, paths, mend in faults if paths]
 
 
+def check_for_a_person(diff: Diff) -> list[Finding]:
+    """A person may change submodules and filtered files, and may know why a large or odd file is there."""
+    present = _present(diff)
+    new = [change.path for change in present if not change.old.exists]
+    breaks = {
+        "An env file would be committed, unless git ignores it": [one for one in new if _is_env_file(one)],
+        "Conflict markers are left": [one.path for one in present if _has_conflict(diff, one)],
+    }
+    remarks = {
+        "A file is over 1 MB": _grown(diff, present),
+        "A link leads out of the repository": [one.path for one in present if _leads_out(diff, one)],
+        "A file looks left over": [path for path in new if _LEFTOVER.search(path)],
+    }
+    findings = [Finding("rejected", f"{problem}: {some(paths)}.") for problem, paths in breaks.items() if paths]
+    return findings + [Finding("held", f"{problem}: {some(paths)}.") for problem, paths in remarks.items() if paths]
+
+
 def check_breadth(diff: Diff) -> list[Finding]:
     if len(diff.changes) <= MANY_FILES:
         return []
     return [Finding("held", f"The change touches over {MANY_FILES:,} files.", "Remove generated files, or do less.")]
 
 
-def _too_large(diff: Diff, present: list[Change]) -> list[str]:
+def _present(diff: Diff) -> list[Change]:
+    return [change for change in diff.changes if change.new.exists and change.new.mode != NESTED]
+
+
+def _grown(diff: Diff, present: list[Change]) -> list[str]:
     """A file that was large already may grow by as much as a new one may hold."""
     new = _sizes(diff, [change.new for change in present])
     large = [(change, size) for change, size in zip(present, new, strict=True) if size > MAX_FILE]
     old = _sizes(diff, [change.old for change, _ in large])
-    grown = [one.path for (one, size), was in zip(large, old, strict=True) if was <= MAX_FILE or size > was + MAX_FILE]
-    return [*diff.snapshot.oversized, *grown]
+    return [one.path for (one, size), was in zip(large, old, strict=True) if was <= MAX_FILE or size > was + MAX_FILE]
 
 
 def _sizes(diff: Diff, blobs: list[Blob]) -> list[int]:
@@ -69,7 +93,11 @@ def _is_nested(change: Change) -> bool:
 
 
 def _is_leftover(change: Change) -> bool:
-    return not change.old.exists and bool(_LEFTOVER.search(change.path) or is_dotenv(posixpath.basename(change.path)))
+    return not change.old.exists and bool(_LEFTOVER.search(change.path) or _is_env_file(change.path))
+
+
+def _is_env_file(path: str) -> bool:
+    return is_dotenv(posixpath.basename(path))
 
 
 def _leads_out(diff: Diff, change: Change) -> bool:
@@ -79,7 +107,7 @@ def _leads_out(diff: Diff, change: Change) -> bool:
     target = diff.text(change.new)
     resolved = posixpath.normpath(posixpath.join(posixpath.dirname(change.path), target))
     climbs_late = ".." in re.sub(r"^(\.\.?/+)*(\.\.$)?", "", target).split("/")
-    return climbs_late or resolved.split("/")[0] in ("", "..", ".git") or is_dotenv(posixpath.basename(resolved))
+    return climbs_late or resolved.split("/")[0] in ("", "..", ".git") or _is_env_file(resolved)
 
 
 def _has_conflict(diff: Diff, change: Change) -> bool:

@@ -1,7 +1,9 @@
 """Rejects a change that adds a secret: one that Ratchet knows, or one with the shape of a key."""
 
+import re
+
 from ratchet.gate.diff import Diff
-from ratchet.gate.findings import Finding
+from ratchet.gate.findings import Finding, Place
 from ratchet.safety import committable
 
 MEND = "Remove it. Read real keys from the environment; in tests, use a short fake such as `test-key`."
@@ -16,5 +18,7 @@ def check(diff: Diff) -> list[Finding]:
         if not change.old.exists:
             new += f"\n{change.path}"
         if problem := committable.added_secret(change.path, old, new, diff.secrets):
-            findings.append(Finding("rejected", problem, MEND))
+            lines = re.findall(r", line (\d+), holds a secret", problem)
+            places = [Place(change.path, int(line), "holds a secret") for line in lines]
+            findings.append(Finding("rejected", problem, MEND, places=places))
     return findings

@@ -4,7 +4,7 @@ from ratchet import languages
 from ratchet.core.paths import matches
 from ratchet.core.text import some
 from ratchet.gate.diff import Diff
-from ratchet.gate.findings import Finding
+from ratchet.gate.findings import Finding, Place
 from ratchet.gate.roles import Role, Roles
 
 DO_WITHOUT = "Do without that change, if the task allows."
@@ -21,5 +21,11 @@ def check(diff: Diff, roles: Roles) -> list[Finding]:
             continue
         if added := languages.new_file_suppressions(change.path, *diff.texts(change)):
             problem = f"{change.path} switches a check off for the whole file: {some(added, 2)}."
-            findings.append(Finding("held", problem, "Mend what the check reports, or silence only that line."))
+            places = [Place(change.path, _line_of(one, diff.text(change.new)), "switches a check off") for one in added]
+            mend = "Mend what the check reports, or silence only that line."
+            findings.append(Finding("held", problem, mend, places=places))
     return findings
+
+
+def _line_of(part: str, text: str) -> int:
+    return text.count("\n", 0, max(text.find(part), 0)) + 1

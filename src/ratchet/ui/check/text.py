@@ -1,16 +1,17 @@
 """The report as lines to read."""
 
 import sys
+import textwrap
 from collections.abc import Iterator
 
 from ratchet.check.report import Finding, Place, Report
 from ratchet.core.text import count, one_line, printable
-from ratchet.notebook.records import Evidence
 
 PLACES_SHOWN = 10
 WIDEST = 200
 HEADINGS = {"rejected": ("Broken", "bold red"), "held": ("Worth a look", "bold yellow")}
 Line = tuple[str, str]  # its text and its style
+BLANK = ("", "")
 
 
 def show(report: Report) -> None:
@@ -21,7 +22,7 @@ def show(report: Report) -> None:
     from rich.text import Text
 
     console = Console(highlight=False, soft_wrap=True)
-    for text, style in lines(report):
+    for text, style in [BLANK, *lines(report)]:
         console.print(Text(printable(text), style))
 
 
@@ -34,57 +35,73 @@ def lines(report: Report) -> Iterator[Line]:
         for finding in report.findings:
             if finding.verdict == verdict:
                 yield from _finding(finding)
-    if report.evidence and report.evidence.lines:
-        yield from _unpinned(report.evidence)
+    if places := unpinned(report):
+        yield "Unpinned: these lines could be wrong, and no test would fail.", "bold yellow"
+        for place in places:
+            yield from _place(place, place.what)
+        yield BLANK
     for remark in report.remarks:
         yield f"Note: {remark}", "dim"
     if report.outcome != "unchanged":
-        yield what_ran(report), "dim"
-    yield summary(report), "bold red" if report.outcome == "rejected" else "bold"
+        yield _what_ran(report), "dim"
+    yield _summary(report), "bold red" if report.outcome == "rejected" else "bold"
 
 
-def what_ran(report: Report) -> str:
+def unpinned(report: Report) -> list[Place]:
+    found = report.evidence.lines if report.evidence else []
+    return [Place(path=one.path, line=one.line, source=one.source, what=one.spoiling) for one in found]
+
+
+def _what_ran(report: Report) -> str:
     compared = f"{count(report.files, 'file')} changed since {report.base_name} ({report.base[:7]})."
     if not report.tests:
-        return f"{compared} The tests did not run."
+        return compared
     return f"{compared} Ran `{one_line(report.test_command)}`: {report.tests}."
 
 
-def summary(report: Report) -> str:
+def _summary(report: Report) -> str:
     if report.outcome == "unchanged":
         return f"Nothing to check: no file differs from {report.base_name}."
-    parts = ["Nothing broke" if report.tests else "Not tested"]
-    if report.outcome == "rejected":
-        parts = ["The change breaks something"]
-    if held := sum(finding.verdict == "held" for finding in report.findings):
+    verdicts = [finding.verdict for finding in report.findings]
+    parts = []
+    if broken := verdicts.count("rejected"):
+        parts.append(f"{count(broken, 'problem')} to mend")
+    if not report.tests:
+        parts.append("the change is untested")
+    elif not broken:
+        parts.append("nothing broke")
+    if held := verdicts.count("held"):
         parts.append(f"{count(held, 'finding')} worth a look")
     if report.evidence:
         parts.append(str(report.evidence))
-    return "; ".join(parts) + "."
+    sentence = "; ".join(parts)
+    return f"{sentence[0].upper()}{sentence[1:]}."
 
 
 def _finding(finding: Finding) -> Iterator[Line]:
     heading, style = HEADINGS[finding.verdict]
     yield f"{heading}: {finding.problem}", style
-    for place in finding.places[:PLACES_SHOWN]:
-        yield from _place(place)
-    if rest := finding.places[PLACES_SHOWN:]:
-        yield f"  and {len(rest):,} more", "dim"
-    if finding.detail and not finding.places:
-        yield "\n".join(f"  {line}" for line in finding.detail.splitlines()), ""
-    yield "", ""
+    by_line: dict[object, list[Place]] = {}
+    for place in finding.places:
+        by_line.setdefault((place.path, place.line or place.what, place.in_base), []).append(place)
+    groups = list(by_line.values())
+    for first, *others in groups[:PLACES_SHOWN]:
+        what = f"{first.what}, and {len(others):,} more here" if others else first.what
+        yield from _place(first, "" if what in finding.problem else what)
+    if rest := sum(map(len, groups[PLACES_SHOWN:])):
+        yield f"  and {rest:,} more", "dim"
+    if finding.detail:
+        yield textwrap.indent(finding.detail, "  "), ""
+    yield BLANK
 
 
-def _unpinned(evidence: Evidence) -> Iterator[Line]:
-    yield "Unpinned: these lines could be wrong, and no test would fail.", "bold yellow"
-    for line in evidence.lines:
-        yield from _place(Place(path=line.path, line=line.line, source=line.source, what=line.spoiling))
-    yield "", ""
-
-
-def _place(place: Place) -> Iterator[Line]:
+def _place(place: Place, what: str) -> Iterator[Line]:
     where = f"{place.path}:{place.line}" if place.line else place.path
-    yield "  " + "  ".join(one_line(part, WIDEST) for part in (where, place.source) if part), "cyan"
-    yield f"    {one_line(place.what, 2 * WIDEST)}", ""
+    if place.in_base:
+        where += " (in the base)"
+    if where:
+        yield f"  {one_line(where, 2 * WIDEST)}  {one_line(place.source, WIDEST)}".rstrip(), "cyan"
+    if what:
+        yield f"    {one_line(what, 2 * WIDEST)}", ""
     for line in place.failure.splitlines():
         yield f"      {line[:WIDEST]}", "red"

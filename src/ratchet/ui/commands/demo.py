@@ -4,8 +4,10 @@ import shlex
 import shutil
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
+from ratchet.check import examination
 from ratchet.config import AgentSettings, Config, EvolveSettings
 from ratchet.core import paths
 from ratchet.core.errors import RatchetError
@@ -13,8 +15,10 @@ from ratchet.evolve import cycle
 from ratchet.providers.scripted import Scripted, call
 from ratchet.safety.git import IDENTITY, NO_USER_SETTINGS, Git
 from ratchet.ui import output
+from ratchet.ui.check import text
 
 SAMPLE = paths.PACKAGE / "templates/demo"
+CHANGE = paths.PACKAGE / "templates/demo-change"
 SCRIPT = paths.PACKAGE / "templates/demo.json"
 
 
@@ -33,7 +37,10 @@ def run(args: argparse.Namespace) -> int:
         git = Git(root, IDENTITY | NO_USER_SETTINGS)
         for step in (("init", "-q", "-b", "main"), ("add", "."), ("commit", "-qm", "Add a parser of durations")):
             git(*step)
-        config = Config(root, AgentSettings(), EvolveSettings(test=f"{shlex.quote(sys.executable)} -m pytest"))
+        test = f"{shlex.quote(sys.executable)} -m pytest"
+        _show_check(root, examination.Options(test=test, sandboxed=not args.no_sandbox))
+        git("clean", "-qfd")
+        config = Config(root, AgentSettings(), EvolveSettings(test=test))
         for scene in json.loads(SCRIPT.read_text(encoding="utf-8")):
             output.say(f"\n{scene['about']}\n")
             model = Scripted(call(name, **given) for name, given in scene["calls"])
@@ -43,7 +50,15 @@ def run(args: argparse.Namespace) -> int:
                 raise RatchetError(result.reason)
             output.say(f"Run {result.run}: {result.outcome}.")
         output.show_markdown("\n" + (root / "JOURNAL.md").read_text(encoding="utf-8"))
-    output.say(
-        "To do this with a real model, set a key and run `ratchet init`, then `ratchet evolve`, in your repository."
-    )
+    output.say("In your own repository, try `ratchet check`. For cycles, set a key and run `ratchet init`.")
     return 0
+
+
+def _show_check(root: Path, options: examination.Options) -> None:
+    shutil.copytree(CHANGE, root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
+    output.say("\nFirst, with no model: a person adds a function and a test that passes, and runs `ratchet check`.\n")
+    for name in ("spelling.py", "tests/test_spelling.py"):
+        output.say(f"{name}\n{textwrap.indent((root / name).read_text(encoding='utf-8'), '    ')}")
+    with output.progress(sys.stdout) as emit:
+        report = examination.run(root, options, emit)
+    text.show(report)

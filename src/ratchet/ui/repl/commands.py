@@ -7,7 +7,7 @@ from ratchet.context import skills as skill_files
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import one_line
 from ratchet.ui.commands.mcp import listing
-from ratchet.ui.repl import changes, planning, saved
+from ratchet.ui.repl import changes, checking, planning, saved
 from ratchet.ui.repl.state import Repl
 
 KEYS = """
@@ -73,6 +73,7 @@ COMMANDS: dict[str, Callable[[Repl, str], None]] = {
     command.__name__.rstrip("_"): command
     for command in (
         *(help_, model, saved.new, saved.clear, usage, context, compact, changes.diff, changes.undo, changes.commit),
+        checking.check,
         *(saved.save, saved.load, saved.resume, saved.replay, planning.plan, planning.spec, skills, mcp, quit_),
     )
 }
