@@ -1,4 +1,4 @@
-"""How to test a project whose settings do not say: in the own environment of the person, or else as `init` would."""
+"""How to test a project whose settings do not say: with what the person has installed, or else as `init` would."""
 
 import hashlib
 from collections.abc import Sequence

@@ -12,7 +12,7 @@ from ratchet.check import failures
 from ratchet.check.bases import Base
 from ratchet.check.lines import Lines
 from ratchet.core.text import map_strings, printable, some
-from ratchet.gate import findings
+from ratchet.gate import findings, integrity
 from ratchet.gate.diff import Diff
 from ratchet.gate.findings import Verdict
 from ratchet.gate.judgement import Judgement
@@ -92,6 +92,8 @@ class _Telling:
             problem = problem.replace(f": {named(finding.tests)}.", ".")
             if not any(place.failure for place in places):  # they failed in another run
                 detail = finding.mend.partition("\n\n")[2]
+        elif finding.mend == integrity.RESTORE:
+            problem = f"Tests could now notice less: {some(sorted({place.path for place in places}))}."
         elif finding.verdict == "rejected" and not detail:
             detail = finding.mend
         return Finding(verdict=finding.verdict, problem=problem, detail=detail, places=places)
