@@ -11,6 +11,8 @@ from ratchet.core.text import one_line, printable
 from ratchet.runners.results import Result, TestId
 from ratchet.runners.tally import Tally
 
+DOCTESTS_OF = "doctests of "
+WITHOUT_HARNESS = ("main",)
 _RUNNING = re.compile(r" +Running (?:(?:unittests )?(?P<source>\S.*\.rs) \((?P<path>.*)\)|`(?P<verbose>[^ `]*).*`)$")
 _DOC_TESTS = re.compile(r" +Doc-tests (\S+)$")
 _PLAN = re.compile(r"running (\d{1,9}) tests?$")
@@ -89,7 +91,7 @@ class Run:
     def _program_begun_by(self, line: str) -> Program | None:
         """Only for what this run built: a test may run another Cargo, whose lines look the same."""
         if (docs := _DOC_TESTS.match(line)) and docs[1].replace("-", "_") in self.targets:
-            return Program(f"doctests of {docs[1]}", "")
+            return Program(DOCTESTS_OF + docs[1], "")
         running = _RUNNING.match(line)
         if running and (target := self.targets.get(PurePosixPath(running["path"] or running["verbose"] or "").name)):
             return Program(target.src_path, target.src_path)
@@ -186,8 +188,8 @@ def _add_program(program: Program, run: Run, tally: Tally) -> None:
         tally.add(TestId("", (), unit=program.unit), Result("failed", output))
     elif not finished:
         tally.cut_short("cargo test")
-    elif not transcript.plans and program.crate_root:  # harness = false
-        tally.add(TestId(program.crate_root, ("main",), unit=program.unit), Result("passed"))
+    elif not transcript.plans and program.crate_root:
+        tally.add(TestId(program.crate_root, WITHOUT_HARNESS, unit=program.unit), Result("passed"))
 
 
 def _add_test(name: str, transcript: Transcript, program: Program, run: Run, tally: Tally) -> None:

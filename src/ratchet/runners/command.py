@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from ratchet.runners import cargo, events, exit_code, go, installation, junit, tap, untrusted
+from ratchet.runners import cargo, coverage, events, exit_code, go, installation, junit, tap, untrusted
 from ratchet.runners.request import EVERYTHING, Request
 from ratchet.runners.results import Report, Result
 from ratchet.runners.tally import Tally
@@ -66,6 +66,7 @@ def run(
             junit.read(untrusted.read_bytes(path), tally)
     if not tally.runners:
         tap.read(untrusted.read_text(scratch / "output"), tally)
+    coverage.read(request, tally, written=written, began=began)
     return _conclude(process, tally, report_promised=PLACEHOLDER in command)
 
 

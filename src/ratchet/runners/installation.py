@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from ratchet.runners import coverage, selection
 from ratchet.runners.request import Request
 
 PROBES = Path(__file__).parent / "probes"
@@ -18,11 +19,14 @@ def install(scratch: Path, root: Path, env: Mapping[str, str], request: Request)
     shutil.copytree(PROBES / "shell", scratch / "shell")
     # Coverage tools leave out whatever lies in a node_modules.
     shutil.copytree(PROBES / "node", scratch / "node_modules")
-    for name in ("bin", "logs"):
+    for name in ("bin", "logs", "request"):
         (scratch / name).mkdir()
     for script in (scratch / "shell").iterdir():
         script.chmod(0o755)
     (scratch / "request.json").write_text(json.dumps(_for_probes(request, root)))
+    for name, lines in _for_shims(request, root).items():
+        if lines:
+            (scratch / "request" / name).write_text("".join(f"{line}\n" for line in lines), errors="surrogateescape")
 
     preload = json.dumps(str(scratch / "node_modules/preload.cjs"), ensure_ascii=False)
     # A pytest that the probe does reach drops these. One that it cannot reach, as under `python -I`, still reports.
@@ -33,6 +37,7 @@ def install(scratch: Path, root: Path, env: Mapping[str, str], request: Request)
         "RATCHET_PROBE_NODE": f"--require {preload}",
         "RATCHET_PROBE_PYTEST": shlex.join(fallback),
     }
+    added |= coverage.prepare(scratch, env, request)
     return added | {
         "PYTHONPATH": _joined(os.pathsep, str(scratch / "python"), env.get("PYTHONPATH")),
         "NODE_OPTIONS": _joined(" ", added["RATCHET_PROBE_NODE"], env.get("NODE_OPTIONS")),
@@ -47,6 +52,20 @@ def _for_probes(request: Request, root: Path) -> dict[str, object]:
         "tests": [[str(root / test.file), *test.names] for test in only if request.until_failure],
         "until_failure": request.until_failure,
         "follow": [str(root / path) for path in request.follow],
+    }
+
+
+def _for_shims(request: Request, root: Path) -> dict[str, list[str]]:
+    """A shell cannot read JSON. It gets a file for each list that has lines, and `wishes` has one for each flag."""
+    wishes = {
+        "only": bool(request.only),
+        "until-failure": request.until_failure,
+        "go-may-stop": selection.go_may_stop(request),
+    }
+    return selection.for_cargo(request, root) | {
+        "go-packages": selection.for_go(request),
+        "follow": [str(root / path) for path in coverage.followed(request)],
+        "wishes": [name for name, wished in wishes.items() if wished],
     }
 
 

@@ -2,6 +2,7 @@
 "use strict";
 const { afterClass, afterRequire, around } = require("./hooks.cjs");
 const { Log, failure } = require("./log.cjs");
+const request = require("./request.cjs");
 
 const UNWANTED = ["--fail-fast", "--watch", "-w", "--update-snapshots", "-u"];
 const FILE_FAILURES = ["uncaught-exception", "unhandled-rejection", "internal-error", "worker-failed", "timeout"];
@@ -12,6 +13,19 @@ function attach() {
   process.env.AVA_FORCE_CI = "ci"; // writes no snapshots
   afterClass("/ava/lib/", "RunStatus", listen);
   afterRequire(/\/ava\/lib\/run-status\.js$/, listen);
+  if (request.files.length) afterClass("/ava/lib/api.js", "Api", narrow);
+}
+
+function narrow(Api) {
+  around(Api.prototype, "run", function (run, options) {
+    const hasOwnChoice = !options || options.filter?.length || options.files?.length || this.options.parallelRuns;
+    if (hasOwnChoice) return run();
+    options.testFileSelector ??= (files) => {
+      const wanted = files.filter(request.wants);
+      return wanted.length ? wanted : files; // to AVA, having no file is an error
+    };
+    return run();
+  });
 }
 
 function listen(RunStatus) {

@@ -1,6 +1,8 @@
 // Jest 26 and newer. This file joins the project's reporters, as one more.
 "use strict";
+const { around } = require("./hooks.cjs");
 const { Log, unclaimed, failure } = require("./log.cjs");
+const request = require("./request.cjs");
 
 const STATES = { passed: "passed", failed: "failed" };
 
@@ -13,6 +15,15 @@ class Reporter {
     // Its exports cannot be assigned to.
     const descriptors = Object.getOwnPropertyDescriptors(jestConfig);
     return Object.create(null, { ...descriptors, readConfigs: { value: readConfigs, enumerable: true } });
+  }
+
+  static attachSearch({ SearchSource }) {
+    if (!SearchSource) return;
+    around(SearchSource.prototype, "getTestPaths", async (search, globalConfig) => {
+      const found = await search();
+      if (!unclaimed() || globalConfig.shard) return found; // with fewer files, they would fall into other shards
+      return { ...found, tests: found.tests.filter((test) => request.wants(test.path)) };
+    });
   }
 
   onRunStart() {
@@ -49,7 +60,10 @@ function reconfigured(read) {
   const globalConfig = Object.freeze({
     ...read.globalConfig,
     reporters: [...(read.globalConfig.reporters || [["default", {}]]), [__filename, {}]],
-    bail: 0,
+    ...(request.mayLeaveOut && { collectCoverage: false, coverageThreshold: undefined, passWithNoTests: true }),
+    get bail() {
+      return Number(request.isAnswered());
+    },
     watch: false,
     watchAll: false,
     updateSnapshot: "none",

@@ -5,6 +5,7 @@ const { openSync, writeSync, existsSync } = require("fs");
 const { now } = Date;
 const { stringify } = JSON;
 const path = require("path");
+const request = require("./request.cjs");
 
 const SCRATCH = path.dirname(__dirname);
 const MAX_TEXT = 20000;
@@ -28,7 +29,10 @@ class Log {
 
   test(fields) {
     this.tests += 1;
-    if (fields.state === "failed") this.failures += 1;
+    if (fields.state === "failed") {
+      this.failures += 1;
+      request.noteFailure(fields.file, fields.names);
+    }
     this.write({ type: "test", ...fields, seconds: fields.seconds || 0 });
   }
 

@@ -2,6 +2,7 @@
 "use strict";
 const { around } = require("./hooks.cjs");
 const { Log, unclaimed, failure } = require("./log.cjs");
+const request = require("./request.cjs");
 
 const HOOKS = ["_beforeAll", "_beforeEach", "_afterEach", "_afterAll"];
 let run = null; // of the outermost Mocha; any other belongs to a test
@@ -27,8 +28,9 @@ function attach(Mocha) {
 
   around(Mocha.prototype, "run", function (start) {
     if (!claim(this)) return start();
-    neverBail(this.suite);
+    setBail(this.suite, false);
     this.options.bail = false;
+    narrow(this);
     try {
       return start();
     } catch (error) {
@@ -50,9 +52,23 @@ function claim(mocha) {
   return run !== null && run.mocha === mocha;
 }
 
-function neverBail(suite) {
-  suite.bail(false);
-  suite.suites.forEach(neverBail);
+function suitesIn(suite) {
+  return [suite, ...suite.suites.flatMap(suitesIn)];
+}
+
+function setBail(root, bail) {
+  for (const suite of suitesIn(root)) suite.bail(bail);
+}
+
+// Every file has been loaded, since any may set up hooks or globals for the others.
+function narrow(mocha) {
+  const suites = suitesIn(mocha.suite);
+  const needed = request.neededInOneProcess(suites.flatMap((suite) => suite.tests));
+  for (const suite of suites) suite.tests = suite.tests.filter((test) => needed.has(test));
+  // With --parallel, nothing is loaded here, and the workers take the files one at a time.
+  if (mocha.options.parallel && request.untilFailure) {
+    mocha.files = mocha.files.filter(request.wants);
+  }
 }
 
 function replaceWithFailure(Mocha, root, file, error) {
@@ -74,6 +90,7 @@ function hear(event, test, error) {
   if (event === "pass") run.log.test({ ...identify(test), state: "passed" });
   if (event === "pending") run.log.test({ ...identify(test), state: "skipped" });
   if (event === "fail") run.log.test({ ...identify(test), ...failure(error) });
+  if (event === "fail" && request.isAnswered()) setBail(run.mocha.suite, true);
   if (event === "end") run.log.close();
 }
 

@@ -3,13 +3,16 @@
 const { existsSync } = require("fs");
 const path = require("path");
 const { Readable } = require("stream");
+const { around } = require("./hooks.cjs");
 const { Log, unclaimed, failure } = require("./log.cjs");
+const request = require("./request.cjs");
 
 const WHOLE_FILE = "the file as a script";
 
 function attach() {
   // Set when `node --test` started this process for one file.
   let run = process.env.NODE_TEST_CONTEXT && process.argv[1] ? new Run() : null;
+  if (!run && request.mayLeaveOut) leaveOutFiles();
 
   // The stream of test events is private, but it is a Readable, and the first to emit such an event.
   const inherited = Object.getPrototypeOf(Readable.prototype);
@@ -21,6 +24,18 @@ function attach() {
     }
     return inherited.emit.apply(this, arguments);
   };
+}
+
+// `node --test` starts a process for each file. One that is not wanted gets a program that does nothing.
+function leaveOutFiles() {
+  around(require("child_process").ChildProcess.prototype, "spawn", (spawn, options) => {
+    const isTestFile = unclaimed() && options.envPairs?.some((pair) => pair.startsWith("NODE_TEST_CONTEXT="));
+    if (isTestFile && !options.args.some((word) => request.wants(path.resolve(options.cwd ?? "", word)))) {
+      options.file = "/bin/sh";
+      options.args = ["sh", "-c", ":"];
+    }
+    return spawn();
+  });
 }
 
 // True in the process that only starts the files.

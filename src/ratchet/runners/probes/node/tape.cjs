@@ -2,6 +2,7 @@
 "use strict";
 const { around } = require("./hooks.cjs");
 const { Log, unclaimed, failure } = require("./log.cjs");
+const request = require("./request.cjs");
 
 function attach(Results) {
   if (!unclaimed()) return;
@@ -15,6 +16,8 @@ function attach(Results) {
     if (harness === this) listen(test);
     return watch();
   });
+
+  if (request.mayLeaveOut) narrow(Results, (results) => results === harness);
 
   function listen(test) {
     const file = callerFile();
@@ -38,13 +41,46 @@ function attach(Results) {
   });
 }
 
+// Whole files are left out, because a file's last test often cleans up after the others.
+function narrow(Results, isHarness) {
+  const queue = [];
+  let needed = null;
+  let running = null; // the file
+
+  around(Results.prototype, "push", function (push, test) {
+    const result = push();
+    if (!isHarness(this)) return result;
+    const entry = { file: callerFile() };
+    queue.push(entry);
+    needed = null;
+    test.on("prerun", () => {
+      needed ??= neededOf(queue);
+      if (!needed.has(entry)) test._skip = true;
+      if (entry.file !== running && request.isAnswered()) test._skip = true;
+      if (!test._skip) running = entry.file;
+    });
+    return result;
+  });
+}
+
+// A subtest is named by the file that declares it, which may be a helper that has no test in the queue.
+function neededOf(queue) {
+  const queued = new Set(queue.map((entry) => entry.file));
+  if (request.files.every((file) => queued.has(file))) return request.neededInOneProcess(queue);
+  return new Set(queue);
+}
+
 function describe({ name, expected, actual, at }) {
   const { inspect } = require("util");
   return `${name}\nexpected: ${inspect(expected)}\nactual: ${inspect(actual)}\nat: ${at}`;
 }
 
 function callerFile() {
-  const frames = String(new Error().stack).matchAll(/(?:\(|at )(?:file:\/\/)?(\/.*):\d+:\d+\)?$/gm);
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 30; // the probe's own frames use up the usual ten
+  const { stack } = new Error();
+  Error.stackTraceLimit = limit;
+  const frames = String(stack).matchAll(/(?:\(|at )(?:file:\/\/)?(\/.*):\d+:\d+\)?$/gm);
   return [...frames].map((frame) => frame[1]).find((file) => !file.includes("/node_modules/"));
 }
 

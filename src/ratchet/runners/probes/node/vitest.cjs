@@ -2,6 +2,7 @@
 "use strict";
 const { afterClass, around } = require("./hooks.cjs");
 const { Log, unclaimed, failure } = require("./log.cjs");
+const request = require("./request.cjs");
 
 const STATES = { pass: "passed", fail: "failed" };
 
@@ -21,7 +22,16 @@ function attach() {
       });
     });
 
-    around(Vitest.prototype, "report", function (report, event) {
+    around(Vitest.prototype, "runFiles", function (runFiles, specifications) {
+      if (logs.has(this) && canNarrow(this)) {
+        const wanted = specifications.filter((one) => request.wants(one.moduleId ?? one[1]));
+        specifications.splice(0, Infinity, ...wanted);
+      }
+      return runFiles();
+    });
+
+    around(Vitest.prototype, "report", function (report, event, updates) {
+      if (event === "onTaskUpdate" && logs.has(this) && request.untilFailure) stopIfAnswered(this, updates);
       if (event === "onFinished" || event === "onTestRunEnd") end(this);
       return report();
     });
@@ -47,6 +57,30 @@ function runEverythingOnce(config) {
   config.watch = false;
   config.bail = 0;
   if (config.snapshotOptions) config.snapshotOptions.updateSnapshot = "none";
+  if (request.mayLeaveOut) {
+    config.passWithNoTests = true;
+    if (config.coverage) config.coverage.enabled = false;
+  }
+}
+
+function canNarrow(vitest) {
+  if (vitest.config.shard) return false; // with fewer files, they would fall into other shards
+  const settings = [vitest, ...vitest.projects].flatMap(({ config }) => [config, ...Object.values(config.poolOptions ?? {})]);
+  const filesShareState = settings.some((one) => one?.isolate === false);
+  return request.untilFailure || !filesShareState;
+}
+
+function stopIfAnswered(vitest, updates) {
+  for (const [id, result] of updates) {
+    const task = vitest.state.idMap.get(id);
+    if (result?.state === "fail" && task?.file && !task.tasks) request.noteFailure(task.file.filepath, namesOf(task));
+  }
+  if (request.isAnswered() && !vitest.isCancelling) vitest.cancelCurrentRun("test-failure");
+}
+
+function namesOf(task) {
+  if (!task || task.filepath) return [];
+  return [...namesOf(task.suite), String(task.name)];
 }
 
 function record(log, file, task, names) {
