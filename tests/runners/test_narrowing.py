@@ -164,7 +164,7 @@ def test_go_vet_does_not_fail_a_search_for_a_failure(sample):
 
 @pytest.mark.parametrize(
     "command",
-    ["go test -tags extra -timeout 1m ./... -count 1", "go test ./z && go test -tags=extra ./a ./z -args word"],
+    ["go test -tags extra -test.timeout 1m ./... -count 1", "go test ./z && go test -tags=extra ./a ./z -args word"],
 )
 def test_go_finds_the_packages_among_the_flags(sample, command):
     tagged = {path: f"//go:build extra\n\n{text}" for path, text in file_of_tests("go", "a", holds=True).items()}
@@ -178,6 +178,12 @@ def test_a_denied_rust_lint_does_not_fail_a_search_for_a_failure(sample):
     only = [TestId("src/lib.rs", ("holds",), unit="src/lib.rs")]
     assert folder.run("cargo test", Request(only=only)).having("passed") == []
     assert folder.run("cargo test", Request(only=only, until_failure=True)).having("passed") == only
+
+
+def test_a_broken_rust_example_fails_a_narrowed_run_as_it_does_a_whole_one(sample):
+    test = TestId("src/lib.rs", ("tests", "even"), unit="src/lib.rs")
+    report = sample("cargo", {"examples/broken.rs": "fn main() { absent() }"}).run("cargo test", Request(only=[test]))
+    assert report.load_failure(test) == TestId("examples/broken.rs", ())
 
 
 @pytest.mark.parametrize("command", ["cargo test -- --nocapture", "cargo test --lib && cargo test --doc"])
@@ -241,7 +247,7 @@ exports.sign = (n) => {
 };
 """
 IN_A_CHILD = """require('child_process').spawnSync('node', ['-e', 'require("./sign.js").sign(-1)'])"""
-KILLED = IN_A_CHILD.replace("sign(-1)", "sign(0); process.kill(process.pid, 9)")
+KILLED = IN_A_CHILD.replace("sign(-1)", 'sign(0); child_process.execSync("kill -9 " + process.pid)')
 
 
 def js_user(runner, statement):

@@ -11,7 +11,8 @@ from ratchet.runners.results import TestId
 
 MAX_NAMES = 500  # a command line has a size limit
 ALL = "."
-_PLAIN_NAME = re.compile(r"[\w:#./-]+")
+_FUNCTION = re.compile(r"(r#)?\w+")
+_WORD = re.compile(r"\w[\w.-]*")
 
 
 def for_go(request: Request) -> list[str]:
@@ -28,9 +29,11 @@ def for_go(request: Request) -> list[str]:
 
 def go_may_stop(request: Request) -> bool:
     """Go runs whole functions. Where only a subtest was asked for, another's failure must not keep it from running."""
-    tests = [test for test in request.only if test.file.endswith(".go")]
+    tests = [test for members in _by_unit(request, ".go").values() for test in members]
+    if not request.until_failure or not _can_be_named(tests):
+        return False
     whole = {(test.unit, test.names) for test in tests}
-    return request.until_failure and all((test.unit, test.names[:1]) in whole for test in tests)
+    return all((test.unit, test.names[:1]) in whole for test in tests)
 
 
 def for_cargo(request: Request, root: Path) -> dict[str, list[str]]:
@@ -61,7 +64,7 @@ def _doctest_filters(tests: Sequence[TestId], request: Request) -> list[str]:
             words.append(item)
         else:
             words.append(PurePosixPath(test.file).name)
-    if request.until_failure and len(words) <= MAX_NAMES and all(map(_PLAIN_NAME.fullmatch, words)):
+    if request.until_failure and len(words) <= MAX_NAMES and all(map(_WORD.fullmatch, words)):
         return words
     return [ALL]
 
@@ -79,4 +82,5 @@ def _by_unit(request: Request, suffix: str) -> dict[str, list[TestId]]:
 
 
 def _can_be_named(tests: Sequence[TestId]) -> bool:
-    return len(tests) <= MAX_NAMES and all(test.names and _PLAIN_NAME.fullmatch(test.names[0]) for test in tests)
+    """Not every name is a function's: a Rust test may print results of its own, under the names of files."""
+    return len(tests) <= MAX_NAMES and all(test.names and _FUNCTION.fullmatch(test.names[0]) for test in tests)

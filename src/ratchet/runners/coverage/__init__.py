@@ -1,6 +1,7 @@
 """Which lines of the followed Go and JavaScript files ran. A file in doubt is left out, which means "unknown"."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from ratchet.runners import untrusted
@@ -29,9 +30,17 @@ def read(request: Request, tally: Tally, *, written: Path, began: float) -> None
     if tally.interruption or not tally.runners or folder.is_symlink():
         return
     copies = {path: untrusted.read_bytes(folder / f"{number}.source") for number, path in enumerate(followed(request))}
-    sources = {path: source for path, source in copies.items() if source}
+    is_rewritten = partial(_is_rewritten, written=written, began=began)
+    sources = {path: source for path, source in copies.items() if source and not is_rewritten(path)}
     # The tests of any other runner may have run the same code unseen.
     if sources and tally.runners == ["go test"]:
         tally.coverage.update(go_profiles.read(folder, sources, tally))
     elif sources and set(tally.runners) <= v8.RUNNERS:
-        tally.coverage.update(v8.read(folder, sources, tally, written=written, began=began))
+        tally.coverage.update(v8.read(folder, sources, tally, is_rewritten))
+
+
+def _is_rewritten(path: str, *, written: Path, began: float) -> bool:
+    try:
+        return (written / path).lstat().st_mtime > began
+    except (OSError, ValueError):
+        return False

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Annotated
 from urllib.parse import unquote, urlsplit
@@ -16,6 +16,7 @@ from ratchet.runners.tally import Tally
 SUFFIXES = (".js", ".cjs", ".mjs", ".ts", ".cts", ".mts")
 RUNNERS = {"node:test", "Mocha", "AVA", "tape"}  # Jest and Vitest transform every file
 _BUILT = re.compile(r"(^|/)\.?(dist|build|out|bundle)s?[/.]|\.(min|bundle)\.\w+$")
+_BUILT_FROM_SRC = ("lib/", "esm/", "cjs/")
 _MAIN_THREAD = re.compile(r"coverage-(\d+)-\d+-0\.json")
 _CASE = re.compile(r"\s*case\b")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
@@ -47,7 +48,7 @@ class UnsureError(Exception):
 
 
 def read(
-    folder: Path, sources: Mapping[str, bytes], tally: Tally, *, written: Path, began: float
+    folder: Path, sources: Mapping[str, bytes], tally: Tally, is_rewritten: Callable[[str], bool]
 ) -> dict[str, dict[int, set[TestId]]]:
     texts = {path: _text(source) for path, source in sources.items()}
     ran: dict[str, dict[int, set[TestId]]] = defaultdict(lambda: defaultdict(set))
@@ -62,8 +63,10 @@ def read(
                 unsure.add(path)
             elif not path:  # a test may have copied one of ours there
                 unsure |= {ours for ours in texts if PurePosixPath(ours).name == PurePosixPath(location).name}
-            elif _is_built(path, written, began):
+            elif _BUILT.search(path) or is_rewritten(path):  # it may hold the code of any other
                 return {}
+            elif path.startswith(_BUILT_FROM_SRC):
+                unsure |= {ours for ours in texts if ours.startswith("src/")}
     except UnsureError:
         return {}
     return {path: dict(lines) for path, lines in ran.items() if path not in unsure}
@@ -89,14 +92,6 @@ def _scripts(folder: Path, tally: Tally) -> Iterator[tuple[str, Script, TestId]]
                 location = unquote(urlsplit(location).path)
             if location.startswith("/") and "/node_modules/" not in location.removeprefix(str(tally.root)):
                 yield location, script, tests
-
-
-def _is_built(path: str, written: Path, began: float) -> bool:
-    """Such a file may hold the code of any other."""
-    try:
-        return bool(_BUILT.search(path)) or (written / path).lstat().st_mtime > began
-    except OSError:
-        return False
 
 
 def _text(source: bytes) -> str:

@@ -1,4 +1,4 @@
-// Tools that stand beside the runner in a test command, and could fail it for something other than a test.
+// Tools that stand beside the runner in a test command, and could slow it or fail it for something other than a test.
 "use strict";
 const { afterRequire, around, scriptIs } = require("./hooks.cjs");
 const request = require("./request.cjs");
@@ -9,17 +9,24 @@ const CHECKERS = /\/node_modules\/(prettier|oxfmt|@biomejs\/biome|typescript|@ty
 const ONLY_CHECK = ["--check", "--list-different", "--noEmit", "check", "lint", "ci"];
 
 function attach() {
-  if (request.untilFailure && onlyReadsCode()) process.exit(0);
-  if (request.mayLeaveOut) dropCoverageThresholds();
+  if (request.mayLeaveOut) {
+    disable(/\/nyc\/index\.js$/, "checkCoverage");
+    disable(/\/c8\/lib\/commands\/check-coverage\.js$/, "checkCoverages");
+  }
+  if (request.untilFailure) {
+    if (onlyReadsCode()) process.exit(0);
+    disable(/\/nyc\/index\.js$/, "addAllFiles");
+    disable(/\/nyc\/index\.js$/, "report");
+    disable(/\/c8\/lib\/commands\/report\.js$/, "outputReport");
+  }
 }
 
 function onlyReadsCode() {
   return scriptIs(LINTERS) || (scriptIs(CHECKERS) && process.argv.some((word) => ONLY_CHECK.includes(word)));
 }
 
-function dropCoverageThresholds() {
-  afterRequire(/\/nyc\/index\.js$/, (NYC) => around(NYC.prototype, "checkCoverage", async () => {}));
-  afterRequire(/\/c8\/lib\/commands\/check-coverage\.js$/, (command) => around(command, "checkCoverages", async () => {}));
+function disable(file, method) {
+  afterRequire(file, (exported) => around(exported.prototype ?? exported, method, async () => {}));
 }
 
 module.exports = { attach };
