@@ -226,7 +226,12 @@ def test_go_says_which_package_ran_each_line(sample):
 
 @pytest.mark.parametrize(
     ("imports", "body", "flags"),
-    [('"os/exec"', 'exec.Command("true").Run()', ""), ("", "panic(1)", ""), ("", "", "-cover")],
+    [
+        ('"os/exec"', 'exec.Command("true").Run()', ""),
+        ("", "panic(1)", ""),
+        ("", "}\nfunc TestMain(m *testing.M) { m.Run()", ""),
+        ("", "", "-cover"),
+    ],
 )
 def test_go_says_nothing_of_lines_that_it_may_have_missed(sample, imports, body, flags):
     report = sample("go", go_user(imports, body)).run(f"go test {flags} ./...", Request(follow=["sign.go"]))

@@ -56,7 +56,7 @@ def _for_probes(request: Request, root: Path) -> dict[str, object]:
 
 
 def _for_shims(request: Request, root: Path) -> dict[str, list[str]]:
-    """A shell cannot read JSON. It gets a file for each list that has lines, and `wishes` has one for each flag."""
+    """A shell cannot read JSON. It gets a file for each list that is not empty, and flags as lines of `wishes`."""
     wishes = {
         "only": bool(request.only),
         "until-failure": request.until_failure,
