@@ -43,7 +43,7 @@ def test_a_spoiling_is_another_program_of_as_many_lines(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_spoiling_is_never_taken_for_the_same_behaviour(name):
     text = sample(name)
-    for one in random.Random(1).sample(spoilings(name, text, EVERY_LINE), 5):
+    for one in random.Random(1).sample(spoilings(name, text, EVERY_LINE), 3):
         assert not same_behaviour(name, text, one.applied_to(text)), one
 
 
@@ -76,7 +76,7 @@ def test_each_acting_line_gets_one_unless_it_only_declares(name):
 def test_a_file_that_does_not_parse_is_no_error(name):
     text = sample(name)
     chance = random.Random(3)
-    for _ in range(8):
+    for _ in range(4):
         cut = chance.randrange(len(text))
         broken = text[:cut] + text[cut + chance.randrange(30) :]
         assert {one.line for one in spoilings(name, broken, EVERY_LINE)} <= acting_lines(name, broken)

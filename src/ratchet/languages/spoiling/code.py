@@ -2,8 +2,9 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ratchet.languages.language import Language
@@ -40,6 +41,7 @@ class Code:
     children: list["Code"] = dataclasses.field(default_factory=list)
     parts: list["Code"] = dataclasses.field(default_factory=list)  # the named children
     labelled: dict[str, "Code"] = dataclasses.field(default_factory=dict)  # the first child of each field and kind
+    nearest_found: dict[Hashable, "Code"] = dataclasses.field(default_factory=dict)
 
     @property
     def parent(self) -> "Code":
@@ -91,10 +93,19 @@ class Code:
 
     def inside(self, kinds: Collection[str]) -> "Code":
         """The nearest node of these kinds around it."""
-        node = self.parent
-        while node and node.kind not in kinds:
+        return self.parent.nearest(_test_of_kind(tuple(kinds)))
+
+    def nearest(self, test: Callable[["Code"], bool]) -> "Code":
+        """Itself or the first node around it to pass. It remembers, or a long `else if` would cost its square."""
+        climbed = []
+        node = self
+        while node and test not in node.nearest_found and not test(node):
+            climbed.append(node)
             node = node.parent
-        return node
+        found = node.nearest_found.get(test, node)
+        for one in climbed:
+            one.nearest_found[test] = found
+        return found
 
     def bare(self) -> "Code":
         """What it is without its parentheses."""
@@ -147,6 +158,11 @@ class Code:
 
 
 ABSENT = Code("")
+
+
+@cache
+def _test_of_kind(kinds: tuple[str, ...]) -> Callable[[Code], bool]:
+    return lambda node: node.kind in kinds
 
 
 @dataclass(frozen=True)

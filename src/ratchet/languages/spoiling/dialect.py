@@ -165,13 +165,7 @@ class Dialect:
 
     def is_last(self, statement: Code) -> bool:
         """Whether its function ends after it anyway."""
-        node = statement
-        while node and node.kind not in self.functions:
-            is_followed = node.parent.kind in self.blocks and node.parent.part(-1) is not node
-            if is_followed or node.kind in self.loops:
-                return False
-            node = node.parent
-        return True
+        return statement.nearest(self._decides_what_follows).kind in self.functions
 
     def is_comparison(self, node: Code) -> bool:
         return node.kind in self.binaries and node.children[1].kind in _COMPARISONS
@@ -200,6 +194,11 @@ class Dialect:
     def is_first_argument(self, node: Code, callees: re.Pattern[str]) -> bool:
         is_first = node.parent.field == "arguments" and node.parent.part(0) is node
         return is_first and bool(callees.fullmatch(self.callee(node.parent.parent)))
+
+    def _decides_what_follows(self, node: Code) -> bool:
+        if node.kind in self.functions or node.kind in self.loops:
+            return True
+        return node.parent.kind in self.blocks and node.parent.part(-1) is not node
 
     def _is_amount(self, value: Code) -> bool:
         return not value.holds(*self.functions, *self.calls) and value.holds(*self.numbers)

@@ -12,7 +12,7 @@ from ratchet.languages.spoiling.dialect import Binding, Dialect
 
 _PANIC = 'panic("spoiled"); '
 _DECLARED_FUNCTIONS = ("function_declaration", "method_declaration")
-_SWITCHES = ("expression_switch_statement", "type_switch_statement", "select_statement")
+_BREAKABLE = ("for_statement", "expression_switch_statement", "type_switch_statement", "select_statement")
 _CASES = ("expression_case", "type_case", "communication_case")
 _DROPPABLE = (
     *("expression_statement", "assignment_statement", "inc_statement", "dec_statement"),
@@ -106,7 +106,6 @@ class Go(Dialect):
             yield from self._statement(node)
 
     def _statement(self, statement: Code) -> Iterator[Candidate]:
-        target = statement.inside((*self.loops, *_SWITCHES))
         match statement.kind:
             case "return_statement":
                 yield from self._return(statement)
@@ -114,13 +113,9 @@ class Go(Dialect):
                 yield from self._returning_zeros(statement, Kind.STATEMENT, "the statement is dropped")
             case "for_statement" if statement.child("range_clause"):
                 yield never_looping(statement, statement.child("body").children[0].suffixed(" if true { break }; "))
-            case "continue_statement" if target.kind in self.loops and target.part(0).kind != "block":
+            case "continue_statement" if statement.inside(_BREAKABLE).child("for_clause", "range_clause"):
                 yield swap(Kind.JUMP, statement.children[0], "break")
-            case "continue_statement":
-                yield _dropped(statement)
-            case "break_statement" if (
-                statement.parts or statement.parent.parent.parent is not target or target.kind in self.loops
-            ):
+            case "continue_statement" | "break_statement" if not _only_ends_a_case(statement):
                 yield _dropped(statement)
             case kind if kind in _DROPPABLE and not statement.brief.startswith("_ = "):
                 yield _dropped(statement)
@@ -143,6 +138,10 @@ class Go(Dialect):
 
 def _dropped(statement: Code) -> Candidate:
     return dropped(statement, statement.wrapped("if false { ", " }"))
+
+
+def _only_ends_a_case(jump: Code) -> bool:
+    return jump.brief == "break" and jump.parent.parent.kind in (*_CASES, "default_case")
 
 
 def _result_types(function: Code) -> Iterator[Code]:

@@ -147,8 +147,10 @@ class JavaScript(Dialect):
                 yield from self._undefined(node.child("value"))
             case "arrow_function" if node.child("body").kind != "statement_block":
                 yield from self._undefined(node.child("body"))
-            case "switch_statement" | "switch_case":
-                yield from self._undefined(node.child("value").bare())
+            case "switch_statement" if node.parent.kind in self.blocks:
+                yield failing(node, node.prefixed(_THROW))
+            case "switch_case":
+                yield from self._undefined(node.child("value"))
             case "statement_block" if node.parent.kind in self.functions and not node.parts:
                 yield failing(node, node.children[0].suffixed(_THROW))
             case "for_in_statement":
@@ -183,10 +185,8 @@ class JavaScript(Dialect):
 
 def wrapped(node: Code, before: str, after: str) -> list[Edit]:
     """A bracket that opens a statement would go on with the line above, if that has no semicolon."""
-    statement = node
-    while statement.parent.start == node.start and statement.parent.kind not in JavaScript.blocks and statement.parent:
-        statement = statement.parent
-    if statement.kind == "expression_statement" and statement.parent.kind in (*JavaScript.blocks, "switch_case"):
+    statement = node.inside(("expression_statement",))
+    if statement.start == node.start and statement.parent.kind in (*JavaScript.blocks, "switch_case"):
         before = f";{before}"
     return node.wrapped(before, after)
 

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from types import MappingProxyType
 
 from ratchet.languages.spoiling import python_edits, python_types
-from ratchet.languages.spoiling.candidates import (
-    Candidate,
-)
+from ratchet.languages.spoiling.candidates import Candidate
 from ratchet.languages.spoiling.code import ABSENT, Code, Edit
 from ratchet.languages.spoiling.dialect import Binding, Dialect
 from ratchet.languages.spoiling.python_edits import SCOPES, replaced
@@ -72,6 +70,8 @@ class Python(Dialect):
                 return True
             case "function_definition" | "decorated_definition" if _is_abstract(node.child("definition") or node):
                 return True
+            case "global_statement" | "nonlocal_statement":
+                return True  # these never run, and the assignments that they are for get spoiled
             case "pass_statement" | "ellipsis":
                 return node.inside(SCOPES).kind != "function_definition"
             case "try_statement" if all(one.kind in self.imports for one in node.child("body").parts):

@@ -30,7 +30,7 @@ def candidates(dialect: Dialect, node: Code) -> Iterator[Candidate]:
             yield from _expression_statement(node)
         case "return_statement":
             yield from _return(node, is_last=dialect.is_last(node))
-        case "raise_statement" | "break_statement" | "delete_statement" | "global_statement" | "nonlocal_statement":
+        case "raise_statement" | "break_statement" | "delete_statement":
             yield _dropped(node)
         case "continue_statement":
             yield swap(Kind.JUMP, node, "break")
@@ -66,6 +66,8 @@ def _expression_statement(statement: Code) -> Iterator[Candidate]:
     if inner.kind == "ellipsis":
         if statement.inside(SCOPES).kind == "function_definition":
             yield _raising(statement)
+    elif statement.brief == "super().__init__()":  # often there is nothing above to set up
+        yield _raising(statement)
     elif inner.kind != "assignment" or not _makes_a_name(inner):
         yield _dropped(statement)
     elif value.kind != "none":
@@ -141,6 +143,7 @@ def _tuple_omissions(node: Code) -> Iterator[Candidate]:
 
 
 def replaced(node: Code, text: str) -> list[Edit]:
+    """The line breaks that it held go inside parentheses, where Python allows them."""
     if breaks := node.line_breaks():
         text = f"({text}{breaks})"
     before = node.source[node.start - 1 : node.start]
@@ -158,5 +161,5 @@ def _none(value: Code) -> Candidate:
     return emptied(value, "None", replaced(value, "None"))
 
 
-def _raising(stub: Code) -> Candidate:
-    return failing(stub, stub.replaced("raise Exception"))
+def _raising(statement: Code) -> Candidate:
+    return failing(statement, replaced(statement, "raise Exception"))

@@ -8,7 +8,7 @@ from ratchet.languages.spoiling.dialect import Dialect
 from ratchet.languages.spoiling.literals import literals
 
 _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
-# `/` does not become `//`, nor `*` become `/`: the first is often the same, and the second may not compile.
+# `/` does not become `//`, which is often the same, nor `*` become `/`, which may divide by a constant zero.
 _ARITHMETIC = {"+": "-", "-": "+", "*": "+", "/": "*", "//": "*", "%": "*", "**": "*", "<<": ">>", ">>": "<<"}
 _BITWISE = {"|": "&", "&": "|", "^": "|"}
 # The value with which an operand has no say.

@@ -1,38 +1,19 @@
-"""How Rust is spoiled, in forms that draw no warning. What is dropped stays in the text, so that it is still used."""
+"""How Rust is spoiled."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from types import MappingProxyType
 
-from ratchet.languages.spoiling.candidates import Candidate, Kind, dropped, emptied, failing, never_looping, swap
+from ratchet.languages.spoiling import rust_edits
+from ratchet.languages.spoiling.candidates import Candidate
 from ratchet.languages.spoiling.code import ABSENT, Code, Edit
 from ratchet.languages.spoiling.dialect import Binding, Dialect
 
-_PANIC = "assert!(false); "  # unlike `panic!()`, it leaves the code below it reachable
 _PLATFORM = r"\b(windows|unix|target_\w+|debug_assertions)\b"
 _PLATFORM_ATTRIBUTE = re.compile(rf"#\[cfg\(.*{_PLATFORM}")
 _DATA_MACRO = re.compile(r"format|print(ln)?|write(ln)?|vec")
-_DIVERGING_MACRO = re.compile(r"panic|todo|unimplemented|bail")
 _TEXT_METHOD = re.compile(r"into|to_string|to_owned")
-_ASSIGNMENTS = ("assignment_expression", "compound_assignment_expr")
 _CHECKED_ARGUMENTS = {"assert": 1, "assert_eq": 2, "assert_ne": 2}  # the message follows them
-# These give the value of something inside them.
-_PASSING_ON = (
-    *("block", "expression_statement", "return_expression"),
-    *("if_expression", "else_clause", "match_expression", "match_block", "match_arm"),
-)
-_ZEROS = (
-    (re.compile(r"[iu](\d+|size)"), "0"),
-    (re.compile(r"f(32|64)"), "0.0"),
-    (re.compile(r"bool"), "false"),
-    (re.compile(r"&('\w+ )?str"), '""'),
-    (re.compile(r"String"), "String::new()"),
-    (re.compile(r"Vec<.*"), "Vec::new()"),
-    (re.compile(r"Option<.*"), "None"),
-    (re.compile(r"\(\)"), "()"),
-)
-_RESULT = re.compile(r"(?:\w+::)*Result(?:<(\(\)|[^,<>]+(?:<.*)?)[,>].*)?")
 
 
 class Rust(Dialect):
@@ -47,7 +28,7 @@ class Rust(Dialect):
         *("attribute_item", "inner_attribute_item", "type_arguments", "type_parameters", "where_clause", "array_type"),
     )
     calls = ("call_expression", "macro_invocation")
-    effects = ("try_expression", "await_expression", *_ASSIGNMENTS)
+    effects = ("try_expression", "await_expression", *rust_edits.ASSIGNMENTS)
     numbers = ("integer_literal", "float_literal")
     booleans = ("boolean_literal",)
     strings = ("string_literal", "raw_string_literal")
@@ -118,7 +99,7 @@ class Rust(Dialect):
 
     def forced(self, condition: Code, value: bool) -> list[Edit]:
         if condition.kind == "let_condition":
-            return [] if value else _never_matching(condition)
+            return [] if value else rust_edits.never_matching(condition)
         return [] if condition.kind == "let_chain" else super().forced(condition, value)
 
     def range_ends(self, node: Code) -> tuple[Code, Code]:
@@ -155,22 +136,7 @@ class Rust(Dialect):
         return super().body(statement)
 
     def candidates(self, node: Code) -> Iterator[Candidate]:
-        match node.kind:
-            case "block" if node.parent.kind == "function_item" and not node.parts:
-                yield failing(node, node.children[0].suffixed(_PANIC))
-            case "for_expression" | "while_expression" if node.child("pattern", "let_condition", "let_chain"):
-                yield never_looping(node, node.child("body").children[0].suffixed(" if true { break; } "))
-            case "continue_expression" if node.inside(self.loops).kind != "loop_expression" and not node.parts:
-                yield swap(Kind.JUMP, node, "break")
-            case "match_arm":
-                yield from self._arm(node)
-        if self._is_result(node):
-            yield from self._zero(node)
-        if node.parent.kind == "block" and self.is_statement(node) and not node.kind.endswith(("_item", "label")):
-            if self._is_droppable(node):
-                yield dropped(node, node.wrapped("if false { ", " }"))
-            elif node.previous.kind != "attribute_item":
-                yield failing(node, node.prefixed(self._stopping(node)))
+        return rust_edits.candidates(self, node)
 
     def _is_macro_message(self, string: Code) -> bool:
         macro = string.parent.parent
@@ -179,62 +145,6 @@ class Rust(Dialect):
         checked = _CHECKED_ARGUMENTS.get(self.method(macro).removeprefix("debug_"))
         return checked is not None and string.previous in string.parent.all(",")[checked - 1 : checked]
 
-    def _is_droppable(self, statement: Code) -> bool:
-        if statement.kind != "expression_statement" or statement.children[-1].kind != ";":
-            return False
-        inner = statement.part(0)
-        if statement.previous.kind == "attribute_item" or self.method(inner).startswith("assert"):
-            return False
-        if inner.kind == "assignment_expression":
-            return inner.child("left").brief not in _assigned_later(statement.inside(("function_item",)))
-        is_jump = inner.kind in ("return_expression", "break_expression", "continue_expression")
-        if is_jump or self._diverges(statement):
-            # Elsewhere the block may owe a value, which only the jump spares it.
-            branch = statement.parent.parent
-            return (
-                branch.kind == "if_expression" and not branch.child("alternative") and len(statement.parent.parts) == 1
-            )
-        return True
-
-    def _diverges(self, node: Code) -> bool:
-        return bool(_DIVERGING_MACRO.fullmatch(self.method(self.lone_call(node))))
-
-    def _stopping(self, statement: Code) -> str:
-        """A statement to put before it. Where it panics already, only another way to end can be noticed."""
-        return "if true { std::process::exit(1); } " if self._diverges(statement) else _PANIC
-
-    def _is_result(self, node: Code) -> bool:
-        """Whether its value is what a function returns."""
-        if node.kind in _PASSING_ON:
-            return False
-        while node.parent.kind not in ("return_expression", "function_item"):
-            parent = node.parent
-            is_tail = parent.kind == "block" and parent.part(-1) is node
-            is_branch = node.field in ("consequence", "alternative") or parent.kind in ("else_clause", "match_block")
-            is_arm = (parent.kind, node.field) in (("match_arm", "value"), ("match_expression", "body"))
-            is_unended = parent.kind == "expression_statement" and parent.children[-1] is node
-            if not (is_tail or is_branch or is_arm or is_unended):
-                return False
-            node = parent
-        return node.field == "body" or node.parent.kind == "return_expression"
-
-    def _zero(self, value: Code) -> Iterator[Candidate]:
-        zero = _zero_of(value.inside(self.functions).child("return_type").brief)
-        is_literal = value.kind in (*self.numbers, *self.booleans, *self.strings) or value.brief in (zero, "vec![]")
-        if zero not in ("", "()") and not is_literal and value.kind not in self.loops:
-            yield emptied(value, zero, value.wrapped("if false { ", f" }} else {{ {zero} }}"))
-
-    def _arm(self, arm: Code) -> Iterator[Candidate]:
-        pattern = arm.child("pattern")
-        last = arm.parent.part(-1)
-        if last is not arm and last.child("pattern").brief == "_" and not pattern.child("condition"):
-            yield Candidate(Kind.CONDITION, arm, "the arm never matches", pattern.suffixed(" if false"))
-        value = arm.child("value")
-        if value.kind in _ASSIGNMENTS and value.child("left").brief not in _assigned_later(arm.inside(self.functions)):
-            yield dropped(value, value.wrapped("if false { ", " }"))
-        elif not (self._is_result(value) and list(self._zero(value))):
-            yield failing(arm, value.wrapped(f"{{ {self._stopping(value)}", " }"))
-
 
 def _attributes(node: Code) -> Iterator[Code]:
     """Those of an arm are inside it. Others stand above what they are for."""
@@ -242,30 +152,3 @@ def _attributes(node: Code) -> Iterator[Code]:
         yield from node.all("attribute_item")
     while (node := node.previous).kind == "attribute_item":
         yield node
-
-
-def _zero_of(type_name: str) -> str:
-    if result := _RESULT.fullmatch(type_name):
-        inner = _zero_of(result[1] or "()")
-        return inner and f"Ok({inner})"
-    return next((zero for names, zero in _ZEROS if names.fullmatch(type_name)), "")
-
-
-def _never_matching(condition: Code) -> list[Edit]:
-    """Writes an `if let` as a `match`, whose arm can have a guard."""
-    branch = condition.parent
-    pattern = condition.child("pattern")
-    if branch.kind != "if_expression" or pattern.last_line != branch.line or condition.child("=").line != branch.line:
-        return []
-    edits = [Edit(branch.start, condition.child("=").end, "{ match")]
-    edits += branch.child("consequence").prefixed(f"{{ {pattern.text} if false => ")
-    if otherwise := branch.child("alternative"):
-        return edits + otherwise.children[0].replaced("_ =>") + branch.suffixed(" } }")
-    return edits + branch.suffixed(" _ => {} } }")
-
-
-@lru_cache(maxsize=4)
-def _assigned_later(function: Code) -> set[str]:
-    """The variables that are declared with no value."""
-    declarations = (node for node in function.walk() if node.kind == "let_declaration" and not node.child("value"))
-    return {node.child("pattern").brief for node in declarations}

@@ -102,10 +102,12 @@ class TypeScript(JavaScript):
         return assignment.parent.wrapped("{ if (!1) ", " }")
 
     def _is_only_tested(self, node: Code) -> bool:
-        node = node.outer()
-        while node.parent.kind in self.binaries and self.is_logic(node.parent):
-            node = node.parent.outer()
+        node = node.nearest(self._is_whole_expression)
         return node.field == "condition" or self.is_logic(node.parent) or node.parent.kind == "expression_statement"
+
+    def _is_whole_expression(self, node: Code) -> bool:
+        user = node.parent
+        return user.kind != "parenthesized_expression" and not (user.kind in self.binaries and self.is_logic(user))
 
 
 def _may_be_reflected(annotation: Code) -> bool:
