@@ -185,6 +185,8 @@ def read(language: Language, path: str, text: str) -> File:
             while not cursor.goto_next_sibling():
                 if not cursor.goto_parent():
                     return File(root, comments, _test_lines(language, path, text))
+                if comments and parent.children and comments[-1].end == parent.end:
+                    _end_with_last_child(parent)
                 parent = parent.parent
         node = _code(cursor, source)
         node.above = parent
@@ -215,6 +217,12 @@ def _code(cursor: "tree_sitter.TreeCursor", source: bytes) -> Code:
         is_named=raw.is_named,
         has_error=raw.has_error,
     )
+
+
+def _end_with_last_child(node: Code) -> None:
+    """A grammar may count a comment after a statement as part of it, and an edit must not end inside that."""
+    node.end = node.children[-1].end
+    node.last_line = node.children[-1].last_line
 
 
 def _adopt(parent: Code, node: Code) -> None:
