@@ -59,7 +59,7 @@ def test_the_prompt_has_every_layer_and_does_not_grow(project):
         "not shown",
     ):
         assert part in first.text
-    assert len(first.raw) < 12_000
+    assert len(first.raw) < 13_000
 
 
 def test_three_failures_park_a_task_until_it_is_edited_and_errors_do_not_count(project):

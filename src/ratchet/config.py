@@ -108,6 +108,7 @@ class EvolveSettings(Section, frozen=True):
     max_cost: Positive = 5
     max_cost_per_month: Positive = 100
     land: Literal["commit", "pr"] = "commit"
+    approve_proposals: bool = False
     github_label: str = ""
     metric: Metric | None = None
 

@@ -1,6 +1,7 @@
 """One attempt at a task: the model works in a scratch clone, and `finish` calls the gate."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -18,6 +19,7 @@ from ratchet.core.protocols import Provider
 from ratchet.core.text import count, one_line, some
 from ratchet.core.tool import Output, tool
 from ratchet.evolve import prompt
+from ratchet.evolve.carrying import Carried
 from ratchet.evolve.tasks import Task
 from ratchet.gate import feedback, stages
 from ratchet.gate.baseline import Baseline
@@ -27,17 +29,22 @@ from ratchet.gate.findings import Finding
 from ratchet.gate.judgement import Judgement
 from ratchet.gate.protected import RefuseEarly
 from ratchet.gate.reviewer import Reviewer
+from ratchet.notebook import roadmap
 from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import Kind, Refusal, Resolution
 from ratchet.safety import key_shapes
 from ratchet.safety.committable import MAX_FILE
+from ratchet.safety.git import Git
 from ratchet.safety.permissions import Permissions
 from ratchet.safety.secrets import Secrets
 from ratchet.safety.store import Snapshot
 from ratchet.tools.web import Web, addresses_in
 from ratchet.workspace.workspaces import Workspaces
 
-REPAIRS, REMINDERS = 2, 2
+REPAIRS = 2
+REMINDERS = 2
+MAX_PARTS = 10
+IF_WRONG = "If you think that the gate is wrong, finish with resolution `question` and say why: a person will look."
 HELD_ENDING = "If the task needs it as it is, call `finish` again with the same arguments, and a person will decide."
 UNPINNED_ENDING = (
     "Add tests that would notice, or drop code that the task does not need, and call `finish` again. If no line "
@@ -55,6 +62,9 @@ class Attempt:
     secrets: Secrets
     budget: Budget
     refusals: list[Refusal]  # of this task so far; the attempt adds its own
+    start: Carried | None = None  # the earlier change that it goes on from
+    question: str = ""
+    last_tree: str | None = None  # its work as it ended, if the gate did not let that through
     judgement: Judgement | None = None  # the last that the gate took to its end
     claim: Claim | None = None
     web: Web = field(default_factory=Web)
@@ -75,6 +85,8 @@ class Attempt:
 
         self._instructions = prompt.instructions(clone, warn)
         available = skills.discover(clone, warn, personal=False)
+        if self.start:  # only now, so that the guides and the skills are the base's
+            self._put_in_place(self.start.tree)
         tools = [*workspace_tools(self._copy.shell, self.secrets, self.budget), *self.web.tools()]
         result = assemble(
             self.provider,
@@ -87,8 +99,27 @@ class Attempt:
             [self._remind, budget_warnings(self.budget, "Keep some for the gate and a repair: call `finish` in time.")],
         ).run(first_message)
         if self._unreviewed and result.status not in ("error", "interrupted"):
-            return self._review_what_passed(self._unreviewed, result)
+            result = self._review_what_passed(self._unreviewed, result)
+        if not self.judgement or self.judgement.verdict == "rejected" or result.status in ("error", "interrupted"):
+            with suppress(RatchetError, OSError):  # the run must be recorded even so
+                self.last_tree = self._own_work(self._snapshot())
         return result
+
+    def _put_in_place(self, tree: str) -> None:
+        store = self.workspaces.store
+        clone = self._copy.shell.cwd
+        if patch := store.patch(self.workspaces.base, tree):
+            Git(clone, store.git.env).using(GIT_WORK_TREE=clone)("apply", "--whitespace=nowarn", stdin=patch)
+
+    def _snapshot(self) -> Snapshot:
+        self._copy.shell.close()
+        self._copy.show()
+        return self._copy.checkout.snapshot(MAX_FILE)
+
+    def _own_work(self, snapshot: Snapshot) -> str | None:
+        """Its tree, unless that is what the author was given."""
+        given = [self.workspaces.store.tree_of(self.workspaces.base), self.start and self.start.tree]
+        return None if snapshot.tree in given else snapshot.tree
 
     def _review_what_passed(self, judgement: Judgement, result: Result) -> Result:
         """The author did not come back from its unpinned lines, which by themselves block nothing."""
@@ -110,10 +141,15 @@ class Attempt:
         resolution: Resolution | None = None,
         untestable: str = "",
     ) -> Output:
-        """Hand your work to the gate. Give resolution only if the task is not simply fixed."""
+        """Hand your work to the gate. Give resolution only if the task is not simply fixed.
+
+        To ask a person, give resolution `question`, and the question as summary."""
         if self.task.name.source == "research" and not all(addresses_in(one) & self.web.found for one in follow_ups):
             raise RatchetError("Each follow-up must end with an address that web_search returned. Drop those without.")
-        new_items = self.notebook.new_items([self._prose(one, 400) for one in follow_ups])
+        if resolution == "question" and not self._prose(summary, 1500):
+            raise RatchetError("Give your question as the summary.")
+        titles = [self._prose(one, 400) for one in follow_ups]
+        new_items = self._parts(titles) if resolution == "split" else self.notebook.new_items(titles)
         self.claim = claim = Claim(
             kind=kind,
             title=self._prose(title, 100) or self.task.name.title,
@@ -126,15 +162,40 @@ class Attempt:
             failing_check=self.task.check,
         )
         try:
-            return self._hand_in(claim)
+            return self._ask(claim) if resolution == "question" else self._hand_in(claim)
         except Stop:
             raise
         except Exception as error:  # a fault of the harness is not for the model to repair
             raise Stop(f"The gate could not run: {error}") from error
 
+    def _parts(self, titles: list[str]) -> list[str]:
+        """All of them, or an error: none may get lost. One that is open on the roadmap already counts."""
+        if len(titles) > MAX_PARTS:
+            raise RatchetError(f"Split the task into at most {MAX_PARTS} parts.")
+        taken = {roadmap.identity(item.title) for item in self.notebook.items if item.done}
+        taken.add(roadmap.identity(self.task.name.title))
+        if clashing := [title for title in titles if roadmap.identity(title) in taken]:
+            raise RatchetError(
+                f"This is the task's own title, or done on the roadmap: {some(clashing)}. Reword or drop it."
+            )
+        return roadmap.unlisted([], titles)
+
+    def _ask(self, claim: Claim) -> Output:
+        """A question changes no verdict on the files. Work that claims nothing is kept, and not judged."""
+        snapshot = self._snapshot()
+        unreviewed = self._unreviewed
+        self._unreviewed = None
+        if unreviewed and unreviewed.diff.snapshot == snapshot:
+            self.judgement = self._reviewed(unreviewed)
+        elif not self.judgement or self.judgement.diff.snapshot != snapshot:
+            self.judgement = None
+            if claim.kind != "none" and self._own_work(snapshot):
+                self.judgement = self._reviewed(self._judge(snapshot, claim))
+        self.question = claim.summary
+        return Output("A person will be asked.", ends_run=True)
+
     def _hand_in(self, claim: Claim) -> Output:
-        self._copy.shell.close()
-        snapshot = self._copy.checkout.snapshot(MAX_FILE)
+        snapshot = self._snapshot()
         unreviewed = self._unreviewed
         self._unreviewed = None
         insists = unreviewed is not None and unreviewed.is_of(snapshot, claim)
@@ -202,7 +263,7 @@ class Attempt:
             return Output(f"{judgement.verdict.capitalize()}. {problems}", failed=True, ends_run=True)
         if judgement.verdict == "held":
             return Output(f"This would be held for a person.\n\n{problems}\n\n{HELD_ENDING}", failed=True)
-        ending = f"Mend it and call `finish` again: {count(left, 'repair')} left."
+        ending = f"Mend it and call `finish` again: {count(left, 'repair')} left. {IF_WRONG}"
         return Output(f"Rejected.\n\n{problems}\n\n{ending}", failed=True)
 
     def _remind(self, reply: Assistant, outputs: Sequence[Output]) -> str | None:

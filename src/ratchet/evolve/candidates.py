@@ -4,13 +4,12 @@ import math
 import time
 from dataclasses import dataclass, field
 
-from msgspec.structs import replace
-
 from ratchet.core.budget import Budget
 from ratchet.core.errors import RatchetError
 from ratchet.core.events import Notice, Phase
 from ratchet.core.protocols import Provider
 from ratchet.evolve.author import Attempt
+from ratchet.evolve.carrying import Carried
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.proposal import Proposal, best, conclude
 from ratchet.evolve.tasks import Task
@@ -32,6 +31,7 @@ APPROACHES = (
 class Candidates:
     task: Task
     message: str
+    start: Carried | None
     ledger: Ledger
     workspaces: Workspaces
     baseline: Baseline
@@ -57,7 +57,7 @@ class Candidates:
             if proposals[-1].record.outcome == "error":
                 break
         winner = best(proposals, self.workspaces.config.evolve.metric)
-        return Proposal(replace(winner.record, usage=self.budget.usage), winner.tree)
+        return winner.amended(usage=self.budget.usage)
 
     def _attempt(self, number: int, left: int) -> Proposal:
         label = self.task.name.label
@@ -80,6 +80,7 @@ class Candidates:
             secrets=self.secrets,
             budget=Budget(self.workspaces.config.evolve.max_steps, parent=share),
             refusals=self.refusals,
+            start=self.start,
         )
         known = len(self.refusals)
         result = attempt.run(f"{self.message} {APPROACHES[number % len(APPROACHES)]}".strip())
@@ -87,5 +88,5 @@ class Candidates:
         if attempt.judgement:
             self.judgements[proposal.record.id] = attempt.judgement
         seconds = round(time.monotonic() - self.budget.began, 1)
-        record = replace(proposal.record, usage=share.usage, seconds=seconds, refusals=self.refusals[known:])
-        return Proposal(record, proposal.tree).redacted(self.secrets)
+        proposal = proposal.amended(usage=share.usage, seconds=seconds, refusals=self.refusals[known:])
+        return proposal.redacted(self.secrets)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ratchet.evolve import kept
 from ratchet.evolve.commits import CHANGE_TRAILER, RUN_TRAILER
-from ratchet.evolve.history import History
+from ratchet.evolve.history import History, has_files_of
 from ratchet.evolve.repository import Repository
 from ratchet.notebook import book
 from ratchet.notebook.records import Record
@@ -54,7 +54,7 @@ class Changes:
             return None
         paths = tuple(file.path for file in record.files)
         # A revised branch brings its change in several commits.
-        if self.repository.resolve(record.base) and self._history.has_files_of(commit, record):
+        if self.repository.resolve(record.base) and has_files_of(self.repository, commit, record):
             return Span(record.base, commit, paths)
         return span or Span(f"{commit}^", commit, paths)
 
@@ -66,9 +66,10 @@ class Changes:
         if self.repository.contains(commits[0], newest):
             newest = commits[0]
         fork = self.repository.git.maybe("merge-base", newest, self.repository.tip())
-        if fork and self.repository.contains(fork, record.base):
-            return Span(fork, newest)
-        return Span(record.base, newest) if self.repository.resolve(record.base) else None
+        # The fork is older than the run's base if the history has been rewritten since.
+        if self.repository.contains(newest, record.base) and not (fork and self.repository.contains(fork, record.base)):
+            return Span(record.base, newest)
+        return Span(fork, newest) if fork else None
 
     def _text(self, span: Span) -> str:
         paths = [f":(literal){path}" for path in span.paths] or [f":(exclude){path}" for path in book.PATHS]

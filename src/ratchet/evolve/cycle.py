@@ -4,10 +4,8 @@ import math
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from ratchet.config import Config
 from ratchet.core import spending
@@ -17,21 +15,25 @@ from ratchet.core.events import Emit, Event, Notice, Phase, Replied
 from ratchet.core.protocols import Provider
 from ratchet.core.spending import Charge
 from ratchet.core.text import one_line
-from ratchet.evolve import github, handover, outcome, prompt
+from ratchet.evolve import decisions, github, handover, outcome, prompt, upkeep
+from ratchet.evolve.background import Background
 from ratchet.evolve.candidates import Candidates
-from ratchet.evolve.filing import IGNORED, Filing
+from ratchet.evolve.decisions import SendBack, Upkeep
+from ratchet.evolve.filing import IGNORED, Filing, on_disk
 from ratchet.evolve.landing import Landed, Landing, Reach, Regate
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.outcome import CycleResult
 from ratchet.evolve.proposal import Proposal
 from ratchet.evolve.purse import Purse
 from ratchet.evolve.repository import Repository
-from ratchet.evolve.tasks import Backlog, Task
+from ratchet.evolve.tasks import Task
 from ratchet.evolve.unlanded import Unlanded
+from ratchet.evolve.upkeep import Retester
 from ratchet.gate import stages
 from ratchet.gate.baseline import Baseline, measure
 from ratchet.gate.diff import Diff
 from ratchet.gate.judgement import Judgement
+from ratchet.notebook.records import Record
 from ratchet.providers.fallback import Fallback, connect
 from ratchet.runners import TestId
 from ratchet.safety import key_shapes, sandbox
@@ -75,6 +77,10 @@ def _first_charge(options: Options) -> Charge:
     return charge
 
 
+class _Idle(Exception):
+    """No model is to be called. Its text says why."""
+
+
 class _Cycle:
     def __init__(
         self,
@@ -92,6 +98,7 @@ class _Cycle:
         self.secrets = secrets
         self._forward = emit
         self.replies = 0
+        self.upkeep: list[Upkeep] = []
         self.repository = Repository(config.root)
         self.unlanded = Unlanded(self.repository)
         stack.callback(self.unlanded.save)  # runs once the scratch folder is gone
@@ -113,70 +120,24 @@ class _Cycle:
 
     def run(self) -> CycleResult:
         self._check_the_ground()
-        ledger = Ledger.at(self.repository, self.repository.tip())
+        ledger = Ledger.at(self.repository, self.repository.tip(), on_disk(self.repository))
         if left := self._left_unlanded(ledger):
             return self._land(left)
-        if reason := ledger.reason_to_idle(self.settings, without=self.purse.own):
-            return self._idle(reason)
-        if not self.options.resume and (reason := ledger.reason_to_pause()):
-            raise RatchetError(reason)
-        workspaces = self._workspaces(self.repository.tip())
-        baseline = self._baseline(workspaces, ledger)
-        ledger = self._with_filed_work(ledger, workspaces.base)
-        backlog = Backlog(ledger.notebook, self.settings, ledger.state)
-        queue = self._queue(ledger, backlog, workspaces.base, baseline)
-        if not (task := next((task for task in queue if not task.parked), None)):
-            parked = "; ".join(f"{task.name.label} ({task.parked})" for task in queue[:5])
-            return self._idle(f"Nothing to do. Parked: {parked}.")
-        if not self.purse.open(ledger, self.budget, self.options.push):
-            return self._idle(f"The monthly cap of ${self.settings.max_cost_per_month:.2f} is reached.")
-        message = prompt.first_message(task, ledger.notebook, backlog.attempts(task), baseline, self.settings.max_steps)
-        candidates = Candidates(
-            task=task,
-            message=message,
-            ledger=ledger,
-            workspaces=workspaces,
-            baseline=baseline,
-            provider=self.provider,
-            secrets=self.secrets,
-            budget=self.budget,
-            total=self.options.candidates,
-            refusals=backlog.refusals(task),
-        )
-        winner = candidates.best(self.options.only_candidate)
-        winner = Proposal(replace(winner.record, charges=[self.purse.charge.id]), winner.tree)
+        try:
+            self._check_for_work(ledger)
+            workspaces = self._workspaces(self.repository.tip())
+            baseline = self._baseline(workspaces, ledger)
+            ledger = self._with_filed_work()
+            self._update_held_changes(ledger, workspaces, baseline)
+            task = self._choose(ledger, workspaces.base, baseline)
+            self._open_purse(ledger)
+        except _Idle as idle:
+            return self._idle(str(idle))
+        candidates = self._candidates(task, ledger, workspaces, baseline)
+        winner = candidates.best(self.options.only_candidate).amended(charges=[self.purse.charge.id])
         if not self.replies and not self.budget.usage.spend:
             return CycleResult("error", winner.record.reason, task=task.name)
         return self._deliver(winner, candidates.judgements.get(winner.record.id))
-
-    def _left_unlanded(self, ledger: Ledger) -> Proposal | None:
-        """A passed change whose landing an earlier cycle did not finish."""
-        if self.options.hand_over or not (left := self.unlanded.read(self.store)):
-            return None
-        if any(record.id == left.record.id for record in ledger.records):
-            self.unlanded.forget()
-            return None
-        self.emit(Notice(f"Landing what the last cycle could not: {left.record.title}"))
-        return left
-
-    def _baseline(self, workspaces: Workspaces, ledger: Ledger) -> Baseline:
-        if isinstance(self.provider, Fallback):
-            self.provider.warm_up()
-        self.emit(Phase("baseline"))
-        return measure(workspaces, Backlog(ledger.notebook, self.settings, ledger.state).flaky_tests)
-
-    def _with_filed_work(self, ledger: Ledger, base: str) -> Ledger:
-        if self.options.hand_over:
-            return ledger
-        self.filing.commit_edits()
-        tip = self.repository.tip()
-        return ledger if tip == base else Ledger.at(self.repository, tip)
-
-    def _queue(self, ledger: Ledger, backlog: Backlog, base: str, baseline: Baseline) -> list[Task]:
-        for warning in ledger.notebook.warnings(with_journal=False):
-            self.emit(Notice(warning))
-        failing = backlog.failing(baseline, self._test_wording(base))
-        return list(ledger.parking_reverted(backlog.queue(failing, github.tasks(self.config, self.emit))))
 
     def _check_the_ground(self) -> None:
         if self.sandbox.caveat:
@@ -189,10 +150,104 @@ class _Cycle:
         self.filing.edits()
         for path in self.filing.ignored():
             self.emit(Notice(IGNORED.format(path)))
+        if self.options.hand_over:
+            handover.look_at_remote(self.repository)
+            return
+        self.landing.committer.check()
         if self.options.push:
             self.landing.catch_up()
-        elif self.options.hand_over:
-            handover.look_at_remote(self.repository)
+
+    def _left_unlanded(self, ledger: Ledger) -> Proposal | None:
+        """A passed change whose landing an earlier cycle did not finish."""
+        if self.options.hand_over or not (left := self.unlanded.read(self.store)):
+            return None
+        if any(record.id == left.record.id for record in ledger.records):
+            self.unlanded.forget()
+            return None
+        self.emit(Notice(f"Landing what the last cycle could not: {left.record.title}"))
+        return left
+
+    def _check_for_work(self, ledger: Ledger) -> None:
+        """What can be known before any test is run."""
+        if reason := ledger.reason_not_to_spend(self.settings, without=self.purse.own):
+            raise _Idle(reason)
+        reason = ledger.reason_to_start_nothing()
+        if reason and not (self._behind(ledger) or self._next_revision(ledger)):
+            raise _Idle(reason)
+        if not self.options.resume and (reason := ledger.reason_to_pause()):
+            raise RatchetError(reason)
+
+    def _next_revision(self, ledger: Ledger) -> Task | None:
+        queue = ledger.backlog(self.settings).queue(from_github=self._from_github)
+        return next((task for task in queue if task.revises and not task.parked), None)
+
+    @cached_property
+    def _from_github(self) -> list[Task]:
+        return github.tasks(self.config, self.emit)
+
+    def _baseline(self, workspaces: Workspaces, ledger: Ledger) -> Baseline:
+        if isinstance(self.provider, Fallback):
+            self.provider.warm_up()
+        self.emit(Phase("baseline"))
+        return measure(workspaces, ledger.backlog(self.settings).flaky_tests)
+
+    def _with_filed_work(self) -> Ledger:
+        if not self.options.hand_over:
+            self.filing.commit_edits()
+        return Ledger.at(self.repository, self.repository.tip())
+
+    def _behind(self, ledger: Ledger) -> list[Record]:
+        pushing = self.options.push or bool(self.options.hand_over)
+        return upkeep.behind(self.repository, self.store, ledger, pushing)
+
+    def _update_held_changes(self, ledger: Ledger, workspaces: Workspaces, baseline: Baseline) -> None:
+        """What is found goes out with the landing. A change that goes back to the author can be this cycle's task."""
+        retester = Retester(repository=self.repository, workspaces=workspaces, baseline=baseline, secrets=self.secrets)
+        revising = self._next_revision(ledger) if ledger.waiting else None
+        for record in self._behind(ledger):
+            if revising and revising.revises is record:
+                continue
+            if found := retester.retest(record):
+                self.upkeep.append(found)
+        for found in self.upkeep:
+            if isinstance(found, SendBack):
+                decisions.enter(ledger.notebook, found)
+
+    def _choose(self, ledger: Ledger, base: str, baseline: Baseline) -> Task:
+        for warning in ledger.notebook.warnings(with_journal=False):
+            self.emit(Notice(warning))
+        backlog = ledger.backlog(self.settings)
+        failing = backlog.failing(baseline, self._test_wording(base))
+        queue = list(ledger.parking_reverted(backlog.queue(failing, self._from_github)))
+        crowded = ledger.reason_to_start_nothing()
+        for task in queue:
+            if not task.parked and (task.revises or not crowded):
+                return task
+        parked = "; ".join(f"{task.name.label} ({task.parked})" for task in queue[:5])
+        raise _Idle(crowded or f"Nothing to do. Parked: {parked}.")
+
+    def _open_purse(self, ledger: Ledger) -> None:
+        if self.purse.open(ledger, self.budget, self.options.push):
+            return
+        if self.options.reservation and not self.options.reservation.spend:
+            raise _Idle("No money was set aside for this cycle.")
+        raise _Idle(f"The monthly cap of ${self.settings.max_cost_per_month:.2f} is reached.")
+
+    def _candidates(self, task: Task, ledger: Ledger, workspaces: Workspaces, baseline: Baseline) -> Candidates:
+        background = Background.of(task, ledger, self.repository, workspaces)
+        return Candidates(
+            task=task,
+            message=prompt.first_message(task, ledger.notebook, background, baseline, self.settings.max_steps),
+            start=background.start,
+            ledger=ledger,
+            workspaces=workspaces,
+            baseline=baseline,
+            provider=self.provider,
+            secrets=self.secrets,
+            budget=self.budget,
+            total=self.options.candidates,
+            refusals=[refusal for record in background.attempts for refusal in record.refusals],
+        )
 
     def _workspaces(self, base: str) -> Workspaces:
         self._open_workspaces.close()  # the project has one place for them
@@ -204,7 +259,7 @@ class _Cycle:
     def _test_wording(self, base: str) -> Callable[[TestId], str]:
         """Editing a test's file unparks it. Where the runner names no file, any change does."""
         blob = cache(lambda path: self.store.git.maybe("rev-parse", "-q", "--verify", f"{base}:{path}"))
-        state = self.repository.state(base)
+        state = self.repository.code_state(base)
         return lambda test: f"{test} {blob(test.file) if test.file else state}"
 
     def _regate(self, old: Judgement, proposal: Proposal, tip: str, tree: str) -> Proposal:
@@ -219,17 +274,18 @@ class _Cycle:
             proposal = proposal.measured(stages.judge(diff, old.claim, baseline, workspaces, self.provider))
         except RatchetError as error:
             proposal = proposal.demoted("held", one_line(f"The branch moved, and testing again failed: {error}", 600))
-        return Proposal(replace(proposal.record, usage=self.budget.usage), proposal.tree).redacted(self.secrets)
+        return proposal.amended(usage=self.budget.usage).redacted(self.secrets)
 
     def _idle(self, reason: str) -> CycleResult:
         if self.options.hand_over:
-            handover.write(self.options.hand_over, self.store, None)
+            handover.write(self.options.hand_over, self.store, None, self.upkeep)
             return CycleResult("idle", reason)
-        return self._announce(self.landing.land(None), reason)
+        return self._announce(self.landing.land(None, decisions=self.upkeep), reason)
 
     def _deliver(self, proposal: Proposal, judgement: Judgement | None) -> CycleResult:
         if self.options.hand_over:
-            handover.write(self.options.hand_over, self.store, proposal)
+            proposal = proposal.screened(self.store, self.settings, self.secrets)
+            handover.write(self.options.hand_over, self.store, proposal, self.upkeep)
             return outcome.of(proposal.record)
         self.unlanded.keep(self.store, proposal)
         return self._land(proposal, partial(self._regate, judgement) if judgement else None)
@@ -237,7 +293,7 @@ class _Cycle:
     def _land(self, proposal: Proposal, regate: Regate | None = None) -> CycleResult:
         self.emit(Phase("land"))
         try:
-            landed = self.landing.land(proposal, regate)
+            landed = self.landing.land(proposal, regate, self.upkeep)
         except (RatchetError, OSError) as error:
             if not proposal.tree:
                 raise

@@ -57,7 +57,7 @@ class Filing:
         if (edited := self.edits()) and repository.is_checked_out() and not repository.unfinished():
             git = repository.git.using(**repository.git.identity())
             git("add", "--", *edited)
-            git("commit", "-q", "--no-gpg-sign", "--only", "-m", f"Update {' and '.join(edited)}", "--", *edited)
+            git("commit", "-q", "--only", "-m", f"Update {' and '.join(edited)}", "--", *edited)
 
     def with_notebook(self, tree: str, notebook: Notebook) -> str | None:
         """`tree` with the notebook's edits, or None if there are none to commit."""

@@ -14,7 +14,6 @@ from ratchet.core.events import Emit, Notice
 from ratchet.core.text import one_line
 from ratchet.evolve import commits
 from ratchet.evolve.landing import Landed
-from ratchet.evolve.ledger import SIDE_BRANCH
 from ratchet.evolve.repository import Repository
 from ratchet.evolve.tasks import Task
 from ratchet.notebook import journal
@@ -110,8 +109,10 @@ def _task(issue: "Issue") -> Task:
 
 def announce(config: Config, repository: Repository, landed: Landed, emit: Emit) -> str:
     """Open pull requests for the pushed branches, and answer the task's issue. Returns what went wrong, if anything."""
+    for warning in landed.warnings:
+        emit(Notice(warning))
     record = landed.record
-    answers = bool(record and landed.pushed and record.task.github and (record.resolution or record.branch))
+    answers = bool(record and landed.pushed and record.task.github and _has_reply(record))
     if not (answers or (landed.pushed and landed.branches)):
         return ""
     if not (address := _address(config)):
@@ -121,7 +122,7 @@ def announce(config: Config, repository: Repository, landed: Landed, emit: Emit)
         with _hosted(*address) as hosted:
             for branch in landed.branches:
                 if not any(hosted.get_pulls(state="open", head=f"{address[0].partition('/')[0]}:{branch}")):
-                    title, body = _pull_request(record if branch != SIDE_BRANCH else None)
+                    title, body = _pull_request(landed.held.get(branch))
                     opened = hosted.create_pull(repository.remote.branch, branch, title=title, body=body)
                     emit(Notice(f"Opened {opened.html_url}"))
             if record and answers:
@@ -129,6 +130,10 @@ def announce(config: Config, repository: Repository, landed: Landed, emit: Emit)
     except RatchetError as error:
         return f"The run is recorded and pushed, but announcing it failed. {error}"
     return ""
+
+
+def _has_reply(record: Record) -> bool:
+    return bool(record.question or record.branch or (record.resolution and record.outcome in ("landed", "unchanged")))
 
 
 def _pull_request(record: Record | None) -> tuple[str, str]:
@@ -146,6 +151,9 @@ def _pull_request(record: Record | None) -> tuple[str, str]:
 
 def _answer(issue: "Issue", record: Record) -> None:
     label = f"held on `{record.branch}`" if record.branch else record.resolution
-    issue.create_comment(f"**Ratchet, run {record.run} ({label}):** {commits.inert(prose(record.summary))}")
-    if record.closes_task and not record.branch:
+    if record.question:
+        label = "question"
+    reply = commits.inert(prose(record.question or record.summary))
+    issue.create_comment(f"**Ratchet, run {record.run} ({label}):** {reply}")
+    if record.closes_task and record.outcome in ("landed", "unchanged"):
         issue.edit(state="closed", state_reason="not_planned" if record.resolution == "wontfix" else "completed")

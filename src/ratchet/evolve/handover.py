@@ -1,6 +1,10 @@
 """What passes between the jobs: a reservation to the one with the key, and a receipt, a record and a bundle from it."""
 
+import base64
+import os
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -8,24 +12,45 @@ import msgspec
 from ratchet.core import spending
 from ratchet.core.errors import RatchetError
 from ratchet.core.spending import Charge
+from ratchet.evolve.decisions import Upkeep
 from ratchet.evolve.proposal import Proposal
 from ratchet.evolve.repository import Repository
 from ratchet.notebook.records import Record
-from ratchet.safety.git import IDENTITY
+from ratchet.safety.git import IDENTITY, GitError
 from ratchet.safety.store import Store
 
 RECORD = "record.json"
 BUNDLE = "change.bundle"
 RECEIPT = "spend.json"
+UPKEEP = "upkeep.json"
 REF = "refs/ratchet/change"
 MAX_RECORD = 1_000_000
 MAX_BUNDLE = 100_000_000
 
 
 def look_at_remote(repository: Repository) -> None:
-    """A shallow clone lacks the ratchet/* branches. A full one has them, and may have no right to fetch."""
+    """A checkout lacks the kept changes, and a shallow one the ratchet/* branches. It may have no right to fetch."""
     with suppress(RatchetError):
-        repository.remote.fetch()
+        remote = repository.remote
+        try:
+            remote.fetch()
+        except GitError:
+            if credentials := _credentials_of_the_job():
+                replace(remote, git=remote.git.using(**credentials)).fetch()
+
+
+def _credentials_of_the_job() -> dict[str, str]:
+    """For one git command, and only towards the server that runs the workflow."""
+    server = os.environ.get("GITHUB_SERVER_URL")
+    token = os.environ.get("GITHUB_TOKEN")
+    if not server or not token:
+        return {}
+    login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+    return {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": f"http.{server}/.extraHeader",
+        "GIT_CONFIG_VALUE_0": f"Authorization: Basic {login}",
+    }
 
 
 def ticket(reservation: Charge) -> str:
@@ -49,12 +74,13 @@ def read_receipt(folder: Path) -> Charge | None:
         return next(iter(spending.parse([file.read(MAX_RECORD)])), None)
 
 
-def write(folder: Path, store: Store, proposal: Proposal | None) -> None:
+def write(folder: Path, store: Store, proposal: Proposal | None, upkeep: Sequence[Upkeep]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / BUNDLE).unlink(missing_ok=True)
-    if proposal and proposal.tree:
+    (folder / UPKEEP).write_bytes(msgspec.json.encode(upkeep))
+    if proposal and (tree := proposal.tree or proposal.dropped):
         base = proposal.record.base
-        store.git("update-ref", REF, store.commit(proposal.tree, [base], "A proposed change\n", IDENTITY))
+        store.git("update-ref", REF, store.commit(tree, [base], "A proposed change\n", IDENTITY))
         store.git("bundle", "create", "-q", str(folder.resolve() / BUNDLE), REF, f"^{base}")
     (folder / RECORD).write_bytes(msgspec.json.encode(proposal and proposal.record))
 
@@ -70,6 +96,17 @@ def read_record(path: Path) -> Record | None:
     if record and (record.outcome == "idle" or not (record.base.isalnum() and record.id.isalnum())):
         raise RatchetError(f"{path} is not a run record.")
     return record
+
+
+def read_upkeep(folder: Path) -> list[Upkeep]:
+    """What the cycle found of held changes that had fallen behind."""
+    if not (folder / UPKEEP).is_file():
+        return []
+    try:
+        with (folder / UPKEEP).open("rb") as file:
+            return msgspec.json.decode(file.read(MAX_RECORD), type=list[Upkeep])
+    except msgspec.DecodeError as error:
+        raise RatchetError(f"{folder / UPKEEP} is damaged: {error}") from None
 
 
 def read_tree(folder: Path, store: Store) -> str:

@@ -80,13 +80,14 @@ class History:
             if patch_id == record.patch_id:
                 return commit
         newest = git("log", "--format=%H", *since).split()[:MAX_COMPARED]
-        return next((commit for commit in reversed(newest) if self.has_files_of(commit, record)), None)
+        return next((commit for commit in reversed(newest) if has_files_of(self.repository, commit, record)), None)
 
-    def has_files_of(self, commit: str, record: Record) -> bool:
-        """Whether each file that the run changed is exactly as the run left it."""
-        entries = self.repository.git.names("ls-tree", "-r", commit, "--", *(file.path for file in record.files))
-        blobs = {entry.partition("\t")[2]: entry.split()[2] for entry in entries}
-        return all(blobs.get(file.path, "") == file.blob for file in record.files)
+
+def has_files_of(repository: Repository, commit: str, record: Record) -> bool:
+    """Whether each file that the run changed is exactly as the run left it."""
+    entries = repository.git.names("ls-tree", "-r", commit, "--", *(file.path for file in record.files))
+    blobs = {entry.partition("\t")[2]: entry.split()[2] for entry in entries}
+    return all(blobs.get(file.path, "") == file.blob for file in record.files)
 
 
 def patch_id(git: Git, base: str, tree: str) -> str:

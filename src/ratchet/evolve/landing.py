@@ -10,14 +10,16 @@ from msgspec.structs import replace
 from ratchet.config import EvolveSettings
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import one_line, some
-from ratchet.evolve import commits
+from ratchet.evolve import tidying
+from ratchet.evolve.carrying import carry, code_moved
+from ratchet.evolve.committer import Committer
+from ratchet.evolve.decisions import Accept, Decision
+from ratchet.evolve.drafting import Draft, Drafter
 from ratchet.evolve.filing import Filing
-from ratchet.evolve.ledger import SIDE_BRANCH, Ledger
+from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.proposal import Proposal
-from ratchet.notebook import book
 from ratchet.notebook.records import Record
-from ratchet.safety.git import IDENTITY, GitError
-from ratchet.safety.store import Store
+from ratchet.safety.git import GitError
 
 TRIES = 6
 # Given a proposal, the new tip and the change merged into it, judges it again.
@@ -57,30 +59,20 @@ class Tips:
 
 
 @dataclass(frozen=True)
-class Draft:
-    record: Record | None
-    branches: Mapping[str, str]  # Ratchet's own, each with its new commit
-    commit: str | None  # the branch's next
-
-
-@dataclass(frozen=True)
 class Landed:
     record: Record | None
     branches: Mapping[str, str] = field(default_factory=dict)
     problems: Sequence[str] = ()  # why it is not where it should be
     pushed: bool = False
-
-
-def carry(store: Store, base: str, tree: str, onto: str) -> str | None:
-    """The change from `base` to `tree`, applied to any commit; None if they conflict."""
-    if onto == base:
-        return tree
-    return store.merge(*(store.commit(side, [base], "-", IDENTITY) for side in (store.tree_of(onto), tree)))
+    held: Mapping[str, Record] = field(default_factory=dict)  # the run that waits on each branch
+    warnings: Sequence[str] = ()
 
 
 class Landing:
     def __init__(self, filing: Filing, settings: EvolveSettings, reach: Reach) -> None:
+        self.committer = Committer(filing.repository, filing.store)
         self._filing = filing
+        self._settings = settings
         self._repository = filing.repository
         self._store = filing.store
         self._reach = reach
@@ -88,6 +80,14 @@ class Landing:
         self._problems: list[str] = []
         if settings.land == "pr":
             self._place = Beside('With land = "pr", every change waits for a person.')
+
+    @property
+    def _pushing(self) -> bool:
+        return self._reach is not Reach.HERE
+
+    def joined_tip(self) -> str:
+        """What a commit would go on top of."""
+        return self._fetched_tips().joined if self._pushing else self._repository.tip()
 
     def catch_up(self) -> None:
         """Before anything is spent: take in what the remote has, and check that it can be reached for a push."""
@@ -98,7 +98,9 @@ class Landing:
             self._repository.advance(tips.joined, {})
         remote.push({remote.ref: tips.joined}, "--dry-run")
 
-    def land(self, proposal: Proposal | None, regate: Regate | None = None) -> Landed:
+    def land(
+        self, proposal: Proposal | None, regate: Regate | None = None, decisions: Sequence[Decision] = ()
+    ) -> Landed:
         """With no proposal, only brings the notebook up to date. Raises if the run could be recorded nowhere."""
         for tries_left in reversed(range(TRIES)):
             if not tries_left:
@@ -109,12 +111,52 @@ class Landing:
             ledger = Ledger.at(self._repository, tips.joined)
             if proposal and (known := [one for one in ledger.records if one.id == proposal.record.id]):
                 return Landed(known[0])
-            proposal = proposal and self._fitted(proposal, tips.joined, ledger, regate)
-            if not (draft := self._draft(proposal, tips.joined, ledger)):
-                return Landed(None)
+            drafter = self._drafter(ledger, tips, decisions)
+            if proposal:
+                proposal = self._fitted(proposal, tips.joined, ledger, regate)
+                drafter.enter(proposal)
+            draft = drafter.draft(beside=isinstance(self._place, Beside))
+            if not draft:
+                return self._finished(Draft(None, {}, None), ledger)
             if self._push(draft, tips, tries_left) is Step.DONE and self._advance(draft, tips) is Step.DONE:
-                return Landed(draft.record, draft.branches, self._problems, pushed=self._reach is not Reach.HERE)
+                return self._finished(draft, ledger)
         raise RatchetError(" ".join(["The run could not be recorded.", *self._problems]))
+
+    def decide(self, decision: Decision) -> Landed:
+        """A person is there to try again, so it goes where they asked, or it raises."""
+        self._filing.commit_edits()
+        local = self._repository.tip()
+        tips = self._fetched_tips() if self._pushing else Tips(local=local, remote=None, joined=local)
+        ledger = Ledger.at(self._repository, tips.joined)
+        beside = isinstance(self._place, Beside) and not isinstance(decision, Accept)
+        draft = self._drafter(ledger, tips, [decision]).draft(beside) or Draft(None, {}, None)
+        if self._pushing and (refs := self._refs(draft)):
+            self._repository.remote.push(refs)
+        try:
+            self._repository.advance(draft.commit, self._repository.movable(draft.branches))
+        except GitError as error:
+            if not self._pushing:
+                raise
+            self._problems.append(f"It is on the remote, but this clone could not follow: {error}")
+        return self._finished(Draft(ledger.notebook.record(decision.run), draft.branches, draft.commit), ledger)
+
+    def _drafter(self, ledger: Ledger, tips: Tips, decisions: Sequence[Decision]) -> Drafter:
+        drafter = Drafter(
+            filing=self._filing,
+            committer=self.committer,
+            settings=self._settings,
+            ledger=ledger,
+            tip=tips.joined,
+            pushing=self._pushing,
+        )
+        for decision in decisions:
+            drafter.decide(decision)
+        return drafter
+
+    def _finished(self, draft: Draft, ledger: Ledger) -> Landed:
+        untidy = tidying.tidy(self._repository, ledger.notebook.records, self._pushing)
+        held = {record.branch: record for record in ledger.notebook.records if record.is_held}
+        return Landed(draft.record, draft.branches, self._problems, self._pushing, held, untidy)
 
     def _step_aside(self, why: str) -> None:
         if isinstance(self._place, OnBranch):
@@ -125,7 +167,7 @@ class Landing:
         self._problems.append(f"The push failed, and the commit is kept here: {error}")
 
     def _tips(self) -> Tips:
-        if self._reach is not Reach.HERE:
+        if self._pushing:
             try:
                 return self._fetched_tips()
             except GitError as error:
@@ -146,40 +188,43 @@ class Landing:
             return remote
         if not (tree := self._store.merge(local, remote)):
             raise GitError(f"{repository.branch} conflicts with its remote. Merge the two first.")
-        merge = self._store.commit(tree, [remote, local], f"Merge {repository.branch} with its remote\n", IDENTITY)
-        repository.receive(self._store, [merge], [local, remote])
-        return merge
+        return self.committer.commit(tree, [remote, local], f"Merge {repository.branch} with its remote\n")
 
-    def _push(self, draft: Draft, tips: Tips, tries_left: int) -> Step:
-        if self._reach is Reach.HERE:
-            return Step.DONE
-        remote = self._repository.remote
+    def _refs(self, draft: Draft) -> dict[str, str]:
         refs = {f"refs/heads/{name}": commit for name, commit in draft.branches.items()}
         if draft.commit:
-            refs[remote.ref] = draft.commit
+            refs[self._repository.remote.ref] = draft.commit
+        return refs
+
+    def _push(self, draft: Draft, tips: Tips, tries_left: int) -> Step:
+        if not self._pushing:
+            return Step.DONE
+        known = self._repository.own_branches()
         try:
-            remote.push(refs)
+            self._repository.remote.push(self._refs(draft))
         except GitError as error:
-            if tries_left and self._remote_moved(tips):
+            if tries_left and self._remote_moved(tips, known):
                 return Step.START_OVER
             if self._reach is Reach.REMOTE and isinstance(self._place, OnBranch):
                 self._step_aside("The branch refused the push.")
                 self._problems.append(f"The push was refused: {error}")
                 return Step.START_OVER
             self._stay_here(error)
+            if draft.branches:  # their records say that they are on the remote
+                return Step.START_OVER
         return Step.DONE
 
-    def _remote_moved(self, tips: Tips) -> bool:
+    def _remote_moved(self, tips: Tips, branches: Mapping[str, Sequence[str]]) -> bool:
         try:
-            return self._repository.remote.fetch() != tips.remote
+            return self._repository.remote.fetch() != tips.remote or self._repository.own_branches() != branches
         except GitError:
             return False
 
     def _advance(self, draft: Draft, tips: Tips) -> Step:
         try:
-            self._repository.advance(draft.commit, draft.branches)
+            self._repository.advance(draft.commit, self._repository.movable(draft.branches))
         except (GitError, OSError) as error:
-            if self._reach is not Reach.HERE:  # once pushed it has landed, and the next run catches up
+            if self._pushing:  # once pushed it has landed, and the next run catches up
                 return Step.DONE
             if isinstance(self._place, Beside):
                 raise RatchetError(f"The run could not be recorded: {error}") from None
@@ -193,51 +238,28 @@ class Landing:
         record = proposal.record
         if record.outcome != "landed" or not proposal.tree:
             return proposal
-        if earlier := ledger.reverted_before(record):
-            return proposal.demoted("held", f"It repeats the change of run {earlier.run}, which a person reverted.")
-        if isinstance(self._place, Beside):
-            return proposal.demoted("held", f"It passed the gate. {self._place.why}")
+        if reason := self._reason_to_hold(record, ledger):
+            return proposal.demoted("held", reason)
         touched = [change.path for change in self._store.changes(record.base, proposal.tree)]
         if clashing := self._repository.uncommitted(touched):
             return proposal.demoted("held", f"It collides with uncommitted work in {some(clashing)}.")
-        if not (tree := carry(self._store, record.base, proposal.tree, tip)):
+        carried = carry(self._store, record.base, proposal.tree, tip)
+        if carried.conflicts:
             return proposal.demoted("held", "The branch moved, and the change conflicts with what came in.")
-        moved = {change.path for change in self._store.changes(record.base, tip)}
-        if moved <= set(book.PATHS):
-            return Proposal(replace(record, base=tip), tree)
+        if not (moved := code_moved(self._store, record.base, tip)):
+            return Proposal(replace(record, base=tip), carried.tree)
         if not regate or "ratchet.toml" in moved:
             return proposal.demoted("held", "The branch moved, and the change is untested on what came in.")
-        return regate(proposal, tip, tree)
+        return regate(proposal, tip, carried.tree)
 
-    def _draft(self, proposal: Proposal | None, tip: str, ledger: Ledger) -> Draft | None:
-        """Make the commits, and copy them into the repository. No ref moves yet. None if there is nothing to say."""
-        store = self._store
-        record = None
-        changed = tip
-        branches = {}
-        message = "Note merged and reverted changes in the notebook\n"
-        if proposal:
-            record = ledger.numbered(proposal.record)
-            if record.outcome == "held" and proposal.tree:
-                record.branch = f"ratchet/run-{record.run}"
-                if record.branch in ledger.branches:
-                    record.branch += f"-{record.id}"
-                held = store.commit(proposal.tree, [record.base], commits.for_held_change(record), IDENTITY)
-                branches[record.branch] = held
-            elif proposal.tree:
-                changed = proposal.tree
-            ledger.notebook.write(record)
-            message = commits.for_run(record)
-        if not (tree := self._filing.with_notebook(changed, ledger.notebook)):
-            return None
-        beside = isinstance(self._place, Beside)
-        sides = list(dict.fromkeys(ledger.branches.get(SIDE_BRANCH, ()))) if beside else []
-        if not record and any(store.tree_of(side) == tree for side in sides):
-            return None
-        parents = [tip, *(side for side in sides if not self._repository.contains(tip, side))]
-        commit = store.commit(tree, parents, message, IDENTITY)
-        known = [*parents, record.base] if record else parents
-        self._repository.receive(store, [commit, *branches.values()], known)
-        if beside:
-            return Draft(record, branches | {SIDE_BRANCH: commit}, commit=None)
-        return Draft(record, branches, commit)
+    def _reason_to_hold(self, record: Record, ledger: Ledger) -> str | None:
+        if earlier := ledger.refused_before(record):
+            return f"It repeats the change of run {earlier.run}, which a person {earlier.fate}."
+        for earlier in ledger.notebook.originals(record):
+            if earlier.declined:
+                return f"It goes on from run {earlier.run}, which a person declined."
+        if isinstance(self._place, Beside):
+            return f"It passed the gate. {self._place.why}"
+        if self._pushing and (earlier := ledger.pushed_original(record)):
+            return f"It passed the gate, and stays on {earlier.branch} for whoever is reviewing that."
+        return None

@@ -12,7 +12,7 @@ from ratchet.evolve import noticing, reservations
 from ratchet.evolve.history import History
 from ratchet.evolve.month import Month
 from ratchet.evolve.repository import Repository
-from ratchet.evolve.tasks import Task
+from ratchet.evolve.tasks import Backlog, Task
 from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import Record
 
@@ -27,6 +27,7 @@ class Ledger:
     notebook: Notebook
     branches: dict[str, list[str]]
     state: str
+    code_state: str
     lost: list[Record]  # gone from the notebook, yet their numbers are taken and their money is spent
     account: Account
     on_remote: list[Charge]
@@ -48,6 +49,7 @@ class Ledger:
             notebook=notebook,
             branches=branches,
             state=repository.state(commit),
+            code_state=repository.code_state(commit),
             lost=lost,
             account=repository.account,
             on_remote=reservations.read(repository),
@@ -60,6 +62,13 @@ class Ledger:
     @property
     def waiting(self) -> list[Record]:
         return [record for record in self.notebook.records if record.waiting]
+
+    def backlog(self, settings: EvolveSettings) -> Backlog:
+        return Backlog(self.notebook, settings, self.code_state)
+
+    def pushed_original(self, record: Record) -> Record | None:
+        """The held change on the remote that this run revises."""
+        return next((one for one in self.notebook.originals(record) if one.is_held and one.pushed), None)
 
     def month(self, *coming: Record, without: Collection[str] = ()) -> Month:
         """The user's home is read anew each time, so a cycle that runs in another clone is seen."""
@@ -87,22 +96,38 @@ class Ledger:
             else:
                 yield task
 
-    def reverted_before(self, record: Record) -> Record | None:
-        """A reverted run that this one would bring back: it makes the same edits, whatever it adds beside them."""
+    def refused_before(self, record: Record) -> Record | None:
+        """A reverted or declined run that this one would bring back: it makes the same edits, whatever it adds."""
         result = {(file.path, file.blob) for file in record.files}
         for earlier in self.notebook.records:
             edits = [file for file in earlier.files if file.removed] or earlier.files
-            if earlier.reverted and edits and all((file.path, file.blob) in result for file in edits):
+            is_refused = earlier.reverted or earlier.declined
+            if is_refused and edits and all((file.path, file.blob) in result for file in edits):
                 return earlier
         return None
 
-    def reason_to_idle(self, settings: EvolveSettings, without: Collection[str] = ()) -> str | None:
+    def reason_to_idle(self, settings: EvolveSettings) -> str | None:
+        """As far as the notebook tells."""
+        if reason := self.reason_not_to_spend(settings):
+            return reason
+        reason = self.reason_to_start_nothing()
+        if reason and any(task.revises and not task.parked for task in self.backlog(settings).queue()):
+            return None
+        return reason
+
+    def reason_not_to_spend(self, settings: EvolveSettings, without: Collection[str] = ()) -> str | None:
         if (spent := self.month(without=without).spend) >= settings.max_cost_per_month:
             return f"The monthly cap of ${settings.max_cost_per_month:.2f} is reached: ${spent:.2f} is spent."
-        if len(waiting := self.waiting) >= MAX_WAITING:
-            names = ", ".join(record.branch for record in waiting)
-            return f"{len(waiting)} held changes wait for a person: {names}. Merge or delete one, and cycles go on."
         return None
+
+    def reason_to_start_nothing(self) -> str | None:
+        """Revisions go on even so."""
+        if len(waiting := self.waiting) < MAX_WAITING:
+            return None
+        names = ", ".join(record.branch for record in waiting)
+        return (
+            f"{len(waiting)} held changes wait for a person: {names}. Settle one (`ratchet review`), and cycles go on."
+        )
 
     def reason_to_pause(self) -> str | None:
         last = self.notebook.records[-MAX_PAID_ERRORS:]

@@ -63,7 +63,7 @@ def answers(notebook: Notebook) -> None:
             continue
         if not (answer := _answer(notebook, record)):
             continue
-        if record.files and answer != TASK_CLOSED:
+        if (record.files or record.revises) and answer != TASK_CLOSED:
             notebook.amend(record.run, answer=answer, revision=answer)
         else:
             notebook.amend(record.run, answer=answer)

@@ -3,22 +3,26 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from ratchet.config import Metric
+from ratchet.config import EvolveSettings, Metric
 from ratchet.core.events import Result
 from ratchet.core.messages import Usage
 from ratchet.core.text import map_strings, one_line
+from ratchet.evolve import kept
 from ratchet.evolve.author import Attempt
 from ratchet.evolve.tasks import timestamp
+from ratchet.gate.diff import Diff
 from ratchet.gate.findings import Finding
 from ratchet.gate.judgement import Judgement
-from ratchet.notebook.records import MAX_UNPINNED, Outcome, Record
+from ratchet.notebook.records import MAX_FILES, MAX_UNPINNED, Outcome, Record
 from ratchet.runners import TestId
 from ratchet.safety import key_shapes
 from ratchet.safety.secrets import Secrets
+from ratchet.safety.store import Snapshot, Store
 
 BEST_FIRST: Sequence[Outcome] = ("landed", "held", "unchanged", "rejected", "error")
 
@@ -26,13 +30,33 @@ BEST_FIRST: Sequence[Outcome] = ("landed", "held", "unchanged", "rejected", "err
 @dataclass(frozen=True)
 class Proposal:
     record: Record  # its run number is given at landing
-    tree: str | None = None
+    tree: str | None = None  # only if the gate passed or held it
+    dropped: str | None = None  # or else the last tree of its work, to keep
+
+    def amended(self, **fields: Any) -> "Proposal":
+        return Proposal(replace(self.record, **fields), self.tree, self.dropped)
 
     def demoted(self, outcome: Outcome, reason: str) -> "Proposal":
         record = replace(self.record, outcome=outcome, reason=reason)
         if outcome == "held":
             return Proposal(record, self.tree)
-        return Proposal(replace(record, learning="", follow_ups=[], resolution=None))
+        # A person may yet accept the change, and then it counts whether it ends the task.
+        resolution = record.resolution if record.files and record.resolution in ("fixed", "partial") else None
+        record = replace(record, learning="", follow_ups=[], resolution=resolution)
+        return Proposal(record, dropped=self.tree or self.dropped)
+
+    def screened(self, store: Store, settings: EvolveSettings, secrets: Secrets) -> "Proposal":
+        """Without a dropped change that must not be kept. Nothing is written anywhere before this."""
+        if not self.dropped:
+            return self
+        diff = Diff(
+            store=store, base=self.record.base, snapshot=Snapshot(self.dropped), settings=settings, secrets=secrets
+        )
+        if not diff.changes:
+            return Proposal(self.record)
+        objection = kept.objection(diff)
+        record = replace(self.record, files=diff.files[:MAX_FILES], not_kept=objection)
+        return Proposal(record, dropped=None if objection else self.dropped).redacted(secrets)
 
     def judged(self, findings: Sequence[Finding]) -> "Proposal":
         """A further verdict can only make things stricter."""
@@ -50,7 +74,8 @@ class Proposal:
         record = replace(
             self.record,
             base=diff.base,
-            files=diff.files[:1000],
+            files=diff.files[:MAX_FILES],
+            untested=judgement.untested,
             tests_before=judgement.baseline.report.counts,
             tests_after=after.counts if after and not after.trouble else None,
             proof=proof.test if proof else "",
@@ -64,7 +89,7 @@ class Proposal:
     def redacted(self, secrets: Secrets) -> "Proposal":
         """Test names, paths and errors can carry a secret too."""
         fields = map_strings(msgspec.to_builtins(self.record), lambda text: key_shapes.redact(text, secrets))
-        return Proposal(msgspec.convert(fields, Record), self.tree)
+        return Proposal(msgspec.convert(fields, Record), self.tree, self.dropped)
 
 
 def _names(tests: Iterable[TestId]) -> list[str]:
@@ -72,6 +97,15 @@ def _names(tests: Iterable[TestId]) -> list[str]:
 
 
 def conclude(attempt: Attempt, result: Result, state: str) -> Proposal:
+    proposal = _ended(_measured(attempt, result, state), attempt, result)
+    if attempt.question and proposal.record.outcome != "error":
+        proposal = _asking(proposal, attempt.question)
+    if attempt.last_tree and not proposal.tree:
+        return Proposal(proposal.record, dropped=attempt.last_tree)
+    return proposal
+
+
+def _measured(attempt: Attempt, result: Result, state: str) -> Proposal:
     judgement = attempt.judgement
     record = Record(
         version=1,
@@ -83,6 +117,8 @@ def conclude(attempt: Attempt, result: Result, state: str) -> Proposal:
         id=os.urandom(6).hex(),
         base=attempt.workspaces.base,
         state=state,
+        revises=attempt.task.revises.run if attempt.task.revises else 0,
+        started_from=attempt.start.commit if attempt.start else "",
         tests_before=attempt.baseline.report.counts,
         flaky=_names(attempt.baseline.unsteady_now),
         remarks=attempt.baseline.remarks[:10],
@@ -97,9 +133,26 @@ def conclude(attempt: Attempt, result: Result, state: str) -> Proposal:
             "learning": claim.learning,
         }
         record = replace(record, **said, follow_ups=list(claim.follow_ups), resolution=claim.resolution)
-    proposal = Proposal(record).measured(judgement) if judgement else Proposal(record)
+    return Proposal(record).measured(judgement) if judgement else Proposal(record)
+
+
+def _asking(proposal: Proposal, question: str) -> Proposal:
+    """A question holds a change that passed, and saves none that did not."""
+    record = proposal.record
+    if proposal.tree:
+        proposal = proposal.demoted("held", f"{record.reason} The author asks: {question}")
+    return proposal.amended(question=question, resolution=record.resolution or "question")
+
+
+def _ended(proposal: Proposal, attempt: Attempt, result: Result) -> Proposal:
+    judgement = attempt.judgement
+    record = proposal.record
     if result.status in ("error", "interrupted"):
         return proposal.demoted("error", one_line(result.reason, 1500))
+    if attempt.question and not judgement:
+        return proposal.demoted(
+            "rejected" if attempt.last_tree else "unchanged", "The author stopped to ask a question."
+        )
     if not judgement:
         return proposal.demoted("rejected", result.reason or "The model stopped without calling `finish`.")
     if not judgement.diff.is_empty:
@@ -124,12 +177,10 @@ def best(proposals: Sequence[Proposal], metric: Metric | None) -> Proposal:
 
     winner = min(proposals, key=rank)
     records = [proposal.record for proposal in proposals]
-    combined = replace(
-        winner.record,
+    return winner.amended(
         usage=sum((record.usage for record in records), Usage()),
         steps=sum(record.steps for record in records),
         candidates=len(records),
         refusals=[refusal for record in records for refusal in record.refusals],
         charges=sorted({name for record in records for name in record.charges}),
     )
-    return Proposal(combined, winner.tree)

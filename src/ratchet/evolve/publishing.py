@@ -19,7 +19,8 @@ from ratchet.evolve.proposal import Proposal, best
 from ratchet.evolve.repository import Repository
 from ratchet.gate import stages
 from ratchet.gate.diff import Diff
-from ratchet.notebook.records import Record
+from ratchet.notebook.book import UNDECIDED
+from ratchet.notebook.records import MAX_FILES, Record
 from ratchet.safety.git import GitError
 from ratchet.safety.secrets import Secrets
 from ratchet.safety.store import Snapshot, Store
@@ -52,15 +53,17 @@ def publish(config: Config, folders: Sequence[Path], emit: Emit, reservation: Ch
             places = ", ".join(map(str, folders))
             raise RatchetError(f"There is no {handover.RECORD} under {places}: no cycle ended well.")
         proposals = []
+        upkeep = []
         for folder in candidates:
             try:
                 if record := handover.read_record(folder / handover.RECORD):
                     proposals.append(_checked(record, folder, config, repository, store, secrets).redacted(secrets))
+                upkeep += handover.read_upkeep(folder)
             except RatchetError as error:
                 emit(Notice(str(error)))
                 problems.append(str(error))
         landing = Landing(Filing(repository, store, secrets), config.evolve, Reach.REMOTE)
-        landed = landing.land(best(proposals, config.evolve.metric) if proposals else None)
+        landed = landing.land(best(proposals, config.evolve.metric) if proposals else None, decisions=upkeep)
     announced = github.announce(config, repository, landed, emit)
     return outcome.after(landed, "The cycle had nothing to do.", announced, *problems)
 
@@ -92,19 +95,23 @@ def _checked(
 ) -> Proposal:
     receipt = handover.read_receipt(folder)
     charges = [receipt.id] if receipt else []
-    proposal = Proposal(replace(record, branch="", merged=False, reverted="", charges=charges))
+    unplaced = replace(record, branch="", pushed=False, kept_until="", thread="", charges=charges)
+    proposal = Proposal(replace(unplaced, **UNDECIDED))
     try:
         if not repository.resolve(record.base):  # a shallow clone of a branch that has moved on
             repository.git("fetch", "-q", "--unshallow", repository.remote.name, repository.remote.ref)
         if not repository.resolve(record.base):
             raise RatchetError("its base is not in this repository")
-        if record.outcome not in ("landed", "held"):
+        passed = record.outcome in ("landed", "held")
+        if not passed and not (folder / handover.BUNDLE).exists():
             return proposal
         git_rules.follow(store, repository.git, record.base)
         snapshot = Snapshot(handover.read_tree(folder, store))
+        if not passed:
+            return Proposal(proposal.record, dropped=snapshot.tree)
         diff = Diff(store=store, base=record.base, snapshot=snapshot, settings=config.evolve, secrets=secrets)
         findings = stages.without_running(diff)
     except RatchetError as error:
-        unbased = Proposal(replace(proposal.record, base=repository.tip()))
+        unbased = proposal.amended(base=repository.tip())
         return unbased.demoted("error", f"The change could not be taken over: {error}")
-    return Proposal(replace(proposal.record, files=diff.files[:1000]), diff.tree).judged(findings)
+    return Proposal(replace(proposal.record, files=diff.files[:MAX_FILES]), diff.tree).judged(findings)

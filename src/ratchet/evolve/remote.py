@@ -45,10 +45,11 @@ class Remote:
         """The remote's tip, or None if it lacks the branch. Ratchet's own refs come along."""
         sources = (f"{self.branch}*", "ratchet/*")  # patterns, because a missing ref is no error
         specs = [f"+refs/heads/{source}:refs/remotes/{self.name}/{source}" for source in sources]
-        self.git("fetch", "-q", "--prune", "--no-tags", self.name, *specs, f"+{SPEND_REF}*:{SPEND_REF}*")
+        specs += [f"+{SPEND_REF}*:{SPEND_REF}*", f"+{KEPT_REFS}/*:{KEPT_ON_REMOTE}/*"]
+        self.git("fetch", "-q", "--prune", "--no-tags", self.name, *specs)
         return self.git.maybe("rev-parse", "-q", "--verify", f"refs/remotes/{self.name}/{self.branch}")
 
     def push(self, refs: Mapping[str, str], *flags: str) -> None:
-        """Set each ref to its commit: all or nothing, and never forced."""
+        """Set each ref to its commit, or delete it if it has none: all or nothing, and never forced."""
         specs = [f"{commit}:{ref}" for ref, commit in refs.items()]
         self.git("push", "-q", "--atomic", "--no-follow-tags", *flags, self.name, *specs)

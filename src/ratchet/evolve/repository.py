@@ -1,6 +1,7 @@
 """The real repository: the few things that a cycle reads from it and does to it."""
 
 import os
+import posixpath
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +18,7 @@ from ratchet.evolve import fast_forward
 from ratchet.evolve.remote import SPEND_REF, Remote
 from ratchet.notebook import book
 from ratchet.notebook.book import Notebook
-from ratchet.safety.git import Git, GitError
+from ratchet.safety.git import IDENTITY, Git, GitError
 from ratchet.safety.store import LINK, Store, remove_scratch
 
 OLDEST_GIT = (2, 38)
@@ -119,6 +120,28 @@ class Repository:
         entries = self.git.names("ls-tree", commit)
         return book.fingerprint("state", "\n".join(one for one in entries if one.partition("\t")[2] not in own))
 
+    def code_state(self, commit: str) -> str:
+        """A fingerprint that nothing in the notebook changes: no reply, tick or proposal."""
+        folders = sorted({posixpath.dirname(path) for path in book.PATHS} - {""})
+        entries = self.git.names("ls-tree", commit, "--", ".", *(f"{folder}/" for folder in folders))
+        code = [entry for entry in entries if entry.partition("\t")[2] not in (*book.PATHS, *folders)]
+        return book.fingerprint("state", "\n".join(code))
+
+    def recent_subjects(self, commit: str, limit: int) -> list[str]:
+        """Of people's commits."""
+        log = self.git.names("log", "--no-merges", f"--max-count={20 * limit}", "--format=%ae %s", commit, "--")
+        entries = (entry.partition(" ") for entry in log)
+        return [subject for author, _, subject in entries if author != IDENTITY["GIT_AUTHOR_EMAIL"]][:limit]
+
+    def is_own_work(self, commit: str) -> bool:
+        """Whether Ratchet wrote all that this commit has and the branch lacks."""
+        authors = self.git("log", "--format=%ae", commit, f"^{self.ref}", "--").splitlines()
+        return set(authors) <= {IDENTITY["GIT_AUTHOR_EMAIL"]}
+
+    def checked_out_branches(self) -> set[str]:
+        """In any worktree."""
+        return set(re.findall(r"^branch refs/heads/(.+)$", self.git("worktree", "list", "--porcelain"), re.M))
+
     def own_branches(self) -> dict[str, list[str]]:
         """The ratchet/* branches, here and on the remote, with the commits that they point at."""
         found: dict[str, list[str]] = {}
@@ -143,16 +166,16 @@ class Repository:
         )
 
     def advance(self, commit: str | None, branches: Mapping[str, str]) -> None:
-        """Fast-forward the branch, its working tree and Ratchet's own branches: all of them, or none."""
+        """Fast-forward the branch and its working tree, and set Ratchet's own branches: all of them, or none."""
         refs = {f"refs/heads/{name}": at for name, at in branches.items()}
-        created = [ref for ref in refs if not self.resolve(ref)]
+        before = {ref: self.resolve(ref) for ref in refs}
         checked_out = self.is_checked_out()
         if commit and not checked_out:
             refs[self.ref] = commit
         steps = []
         touched = []
         if refs:
-            specs = [f"{at}:{ref}" for ref, at in refs.items()]
+            specs = [f"{'+' if ref in before else ''}{at}:{ref}" for ref, at in refs.items()]
             steps.append(["fetch", "-q", "--atomic", "--no-write-fetch-head", ".", *specs])
         if commit and checked_out:
             touched = self.git.names("diff-tree", "-r", "--name-only", "--no-renames", self.ref, commit)
@@ -164,9 +187,22 @@ class Repository:
             with fast_forward.restoring(self.git, touched, self._own / "ratchet-replaced"):
                 fast_forward.run_detached(self.git, steps, self._lock)
         except GitError:
-            for ref in created:
-                self.git.attempt("update-ref", "-d", ref, refs[ref])
+            for ref, old in before.items():
+                undoing = [ref, old] if old else ["-d", ref]
+                self.git.attempt("update-ref", *undoing, refs[ref])
             raise
+
+    def movable(self, branches: Mapping[str, str]) -> dict[str, str]:
+        """Those that can be set here without disturbing a person's work."""
+        if not branches:
+            return {}
+        in_use = self.checked_out_branches()
+        found = {}
+        for name, commit in branches.items():
+            old = self.resolve(f"refs/heads/{name}")
+            if not old or (name not in in_use and (self.contains(commit, old) or self.is_own_work(old))):
+                found[name] = commit
+        return found
 
     @cached_property
     def remote(self) -> Remote:

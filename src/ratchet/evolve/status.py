@@ -13,8 +13,9 @@ from ratchet.core.text import read_text
 from ratchet.evolve.filing import IGNORED, on_disk
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.repository import Repository
-from ratchet.evolve.tasks import Backlog, Task
+from ratchet.evolve.tasks import Task
 from ratchet.evolve.unlanded import Unlanded
+from ratchet.evolve.waiting import Waiting, waiting
 from ratchet.notebook import book
 from ratchet.notebook.records import Record
 from ratchet.safety import committable
@@ -45,6 +46,7 @@ class Status(Struct, tag="status", tag_field="type"):
     next: TaskLine | None
     may_come_first: list[str]
     parked: list[TaskLine]
+    waiting: list[Waiting]
     held: list[RunLine]
     last_runs: list[RunLine]
     month_spend: float
@@ -58,11 +60,13 @@ def status(config: Config) -> Status:
     settings = config.evolve
     ledger = Ledger.at(repository, repository.tip(), on_disk(repository))
     ignored = committable.ignored(repository.git, book.PATHS)
-    edited = repository.uncommitted([path for path in book.WRITTEN_BY_PEOPLE if path not in ignored])
-    backlog = Backlog(ledger.notebook, settings, "" if edited else ledger.state)
+    backlog = ledger.backlog(settings)
     queue = list(ledger.parking_reverted(backlog.queue()))
     records = ledger.notebook.records
-    upcoming = next((task for task in queue if not task.parked), None)
+    free = [task for task in queue if not task.parked]
+    if ledger.reason_to_start_nothing():
+        free.sort(key=lambda task: not task.revises)
+    upcoming = next(iter(free), None)
     stopped = ledger.reason_to_idle(settings) or ledger.reason_to_pause()
     may_come_first = ["Failing tests would come first; they are not run for this."]
     if settings.github_label:
@@ -79,6 +83,7 @@ def status(config: Config) -> Status:
         next=_task(upcoming, upcoming.why) if upcoming else None,
         may_come_first=may_come_first,
         parked=[_task(task, task.parked) for task in (*backlog.parked_tests(), *queue) if task.parked],
+        waiting=waiting(ledger),
         held=list(map(_run, ledger.waiting)),
         last_runs=list(map(_run, records[:-6:-1])),
         month_spend=round(month.spend, 4),
@@ -93,8 +98,9 @@ def _task(task: Task, why: str) -> TaskLine:
 
 
 def _run(record: Record) -> RunLine:
-    title = record.title or record.task.title
-    return RunLine(record.run, record.time, record.fate, title, record.reason, record.branch, record.usage.spend)
+    return RunLine(
+        record.run, record.time, record.fate, record.subject, record.reason, record.branch, record.usage.spend
+    )
 
 
 def _overdue(root: Path, last: Record) -> str | None:

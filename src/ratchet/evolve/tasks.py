@@ -9,7 +9,7 @@ from ratchet.core.text import clip, count, one_line, printable, some
 from ratchet.gate.baseline import Baseline
 from ratchet.notebook import roadmap
 from ratchet.notebook.book import Notebook, fingerprint, name_of_issue, name_of_item
-from ratchet.notebook.records import Record, Refusal, TaskName
+from ratchet.notebook.records import Record, TaskName
 from ratchet.runners import TestId
 
 ATTEMPTS = 3
@@ -40,19 +40,11 @@ class Backlog:
         self._settings = settings
         self._state = state
         self._splits = [one for one in notebook.records if one.resolution == "split" and not one.follow_ups_wait]
+        self._discussed = [one for one in notebook.records if one.answer or one.revision]
         self._runs: dict[str, list[Record]] = {}
         for record in notebook.records:
             for key in record.task.keys if record.outcome != "error" else ():
                 self._runs.setdefault(key, []).append(record)
-
-    def attempts(self, task: Task) -> list[Record]:
-        """Earlier runs at this task, in this wording or another, oldest first."""
-        runs = (record for record in self._notebook.records if record.outcome != "error")
-        has_fixed_name = task.name.source in ("tests", "metric")
-        return [one for one in runs if _is_at(one, task) or (has_fixed_name and one.task.title == task.name.title)]
-
-    def refusals(self, task: Task) -> list[Refusal]:
-        return [refusal for record in self.attempts(task) for refusal in record.refusals]
 
     @property
     def flaky_tests(self) -> set[str]:
@@ -65,12 +57,12 @@ class Backlog:
             if record.being_revised:
                 task = _task_of(record, tasks)
                 tasks = [other for other in tasks if other is not task]
-                yield replace(self._with_whole(task, tasks), revises=record, why=f"run {record.run} is to be revised")
+                yield replace(self._told(task, tasks), revises=record, why=f"run {record.run} is to be revised")
         keys = {key for task in tasks for key in task.name.keys}
         reworded = [one for one in self._notebook.records if one.waiting and keys.isdisjoint(one.task.keys)]
         for task in tasks:
             held = next((record for record in reworded if record.task.is_like(task.name)), None)
-            yield replace(self._with_whole(task, tasks), revises=held)
+            yield replace(self._told(task, tasks), revises=held)
 
     def _tasks(self, failing: Sequence[Task], from_github: Sequence[Task]) -> Iterator[Task]:
         yield from failing
@@ -95,18 +87,25 @@ class Backlog:
         name = TaskName("self-assess", "Self-assessment", [fingerprint("self-assess", self._state)])
         yield self._task(name, "Assess this project.", "nothing else is open", "self-assess")
 
-    def _with_whole(self, task: Task, tasks: Sequence[Task]) -> Task:
+    def _told(self, task: Task, tasks: Sequence[Task]) -> Task:
+        """With all that its author and its reviewer must know besides."""
+        return replace(task, text="\n\n".join([task.text, *self._wholes(task, tasks), *self._thread(task)]))
+
+    def _wholes(self, task: Task, tasks: Sequence[Task]) -> Iterator[str]:
         """A part of a split task carries the whole, and so on upwards."""
-        text = task.text
-        part = task
-        for split in reversed(self._splits) if task.name.source == "roadmap" else ():
-            if roadmap.identity(part.name.title) in map(roadmap.identity, split.follow_ups):
-                part = _task_of(split, tasks)
-                text += (
-                    f"\n\nThis is one part of the task below, which run {split.run} split into: "
-                    f"{'; '.join(split.follow_ups)}. Do only your part.\n\n{part.text}"
-                )
-        return replace(task, text=text)
+        for split in reversed(self._splits):
+            parts = map(roadmap.identity, split.follow_ups)
+            if task.name.source == "roadmap" and roadmap.identity(task.name.title) in parts:
+                task = _task_of(split, tasks)
+                yield f"Run {split.run} split the task below into: {'; '.join(split.follow_ups)}. Do only your part."
+                yield task.text
+
+    def _thread(self, task: Task) -> Iterator[str]:
+        for record in (one for one in self._discussed if _is_at(one, task)):
+            if record.answer:
+                yield f"Run {record.run} asked: {record.question}\nThe answer: {record.answer}"
+            if record.revision and record.revision != record.answer:
+                yield f"Run {record.run} made a change, and this was then asked for: {record.revision}"
 
     def failing(self, baseline: Baseline, wording: Callable[[TestId], str]) -> list[Task]:
         return [*self._failing_tests(baseline, wording), *self._failing_checks(baseline)]
@@ -179,6 +178,12 @@ class Backlog:
         since = timestamp(datetime.now(UTC) - timedelta(days=min(days, 36_500)))
         done = (record for record in self._notebook.records if record.task.source == "research")
         return not any(record.time > since and record.outcome != "error" for record in done)
+
+
+def runs_at(task: Task, records: Sequence[Record]) -> list[Record]:
+    """Those at this task, in this wording or another."""
+    has_fixed_name = task.name.source in ("tests", "metric")
+    return [one for one in records if _is_at(one, task) or (has_fixed_name and one.task.title == task.name.title)]
 
 
 def _is_at(record: Record, task: Task) -> bool:

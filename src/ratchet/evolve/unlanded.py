@@ -33,7 +33,7 @@ class Unlanded:
 
     def keep(self, store: Store, proposal: Proposal) -> None:
         if proposal.tree:
-            patch = store.git.raw("diff-tree", "-p", "--binary", "--no-renames", proposal.record.base, proposal.tree)
+            patch = store.patch(proposal.record.base, proposal.tree)
             self._data = msgspec.json.encode(_Kept(proposal.record, patch))
             self.save()
 
@@ -48,14 +48,11 @@ class Unlanded:
         """What an earlier cycle left."""
         if not (file := self.file):
             return None
-        git = store.git.using(GIT_INDEX_FILE=store.new_index())
         try:
             kept = msgspec.json.decode(file.read_bytes(), type=_Kept)
-            git("read-tree", kept.record.base)
-            git("apply", "--cached", "--whitespace=nowarn", stdin=kept.patch)
+            return Proposal(kept.record, store.applied(kept.record.base, kept.patch))
         except (msgspec.DecodeError, GitError) as error:
             raise RatchetError(f"The change kept in {file} cannot be used: {error}. Delete it to go on.") from None
-        return Proposal(kept.record, git("write-tree"))
 
     def forget(self) -> None:
         self._data = None

@@ -39,7 +39,7 @@ def _held(record: Record) -> Waiting:
         reason = f"No revision passed the gate. This was to change: {record.revision}"
     return Waiting(
         kind="held",
-        title=record.title or record.task.title,
+        title=record.subject,
         reason=reason,
         run=record.run,
         task=record.task,

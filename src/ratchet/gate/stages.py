@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ratchet.core.protocols import Provider
 from ratchet.core.text import printable, some
 from ratchet.gate import (
+    dependencies,
     hygiene,
     integrity,
     kind,
@@ -49,6 +50,9 @@ def judge(diff: Diff, claim: Claim, baseline: Baseline, workspaces: Workspaces, 
     findings = protected.check(diff) + _unfit(diff) + kind.check(diff, claim)
     stages = _Stages(workspaces, model)
     judgement = Judgement(diff=diff, claim=claim, baseline=baseline, findings=findings)
+    if not judgement.verdict and (packages := dependencies.new_packages(diff, workspaces.base)):
+        why = f"it declares new packages, which are installed only when a person accepts it: {some(packages, 20)}"
+        return _untested(replace(judgement, roles=roles.assign(diff)), why, "Do without them, if the task allows.")
     return _through(
         [stages.checks, stages.tests, stages.old_tests, stages.proof, stages.evidence, stages.metric], judgement
     )
@@ -59,6 +63,13 @@ def examine(diff: Diff, baseline: Baseline, workspaces: Workspaces) -> Judgement
     stages = _Stages(workspaces, model=None)
     judgement = Judgement(diff=diff, claim=Claim(kind=None), baseline=baseline, findings=_unfit(diff))
     return _through([stages.checks, stages.tests, stages.old_tests, stages.evidence], judgement)
+
+
+def retest(diff: Diff, baseline: Baseline, workspaces: Workspaces) -> Judgement:
+    """A change that has been judged before, on a newer base: only whether it breaks anything."""
+    stages = _Stages(workspaces, model=None)
+    judgement = Judgement(diff=diff, claim=Claim(kind=None), baseline=baseline, findings=_unfit(diff))
+    return _through([stages.checks, stages.tests], judgement)
 
 
 def _unfit(diff: Diff) -> list[Finding]:

@@ -127,6 +127,14 @@ class Notebook:
     def record(self, run: int) -> Record | None:
         return next((record for record in reversed(self.records) if record.run == run), None)
 
+    def originals(self, record: Record) -> list[Record]:
+        """The run that this one revises, the run that that one revises, and so on."""
+        found = []
+        while record.revises and (earlier := self.record(record.revises)) and earlier.revises < earlier.run:
+            found.append(earlier)
+            record = earlier
+        return found
+
     def new_items(self, titles: Sequence[str]) -> list[str]:
         """Those that the roadmap lacks and has room for. One that a person has deleted is not proposed again."""
         earlier = {roadmap.identity(one) for record in self.records if not record.is_held for one in record.follow_ups}
@@ -218,7 +226,7 @@ class Notebook:
     def _accept(self, record: Record) -> None:
         resolution = record.resolution or "fixed"
         status = CLOSES.get(resolution)
-        self._answer(record, LABELS.get(resolution, resolution), record.summary or record.title, status)
+        self._answer(record, LABELS.get(resolution, resolution), record.summary or record.subject, status)
         if status and (item := self._item(record.task, done=False)):
             note = f"wontfix, run {record.run}" if status == "wontfix" else ""
             self._texts[roadmap.PATH] = roadmap.mark(self._texts[roadmap.PATH], item, True, note)

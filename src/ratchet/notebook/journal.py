@@ -89,9 +89,9 @@ def annotate(text: str, run: int, label: str, note: str) -> str:
 
 
 def render(record: Record) -> str:
-    heading = f"## Run {record.run} — {record.outcome.capitalize()}: {prose(record.title or record.task.title, 120)}"
-    facts = "\n".join(f"- **{label}:** {fact}" for label, fact in _facts(record))
-    parts = [heading, f"{record.time[:10]} · {prose(record.task.label, 200)}", prose(record.summary), facts]
+    heading = f"## Run {record.run} — {record.outcome.capitalize()}: {prose(record.subject, 120)}"
+    listed = "\n".join(f"- **{label}:** {fact}" for label, fact in facts(record))
+    parts = [heading, f"{record.time[:10]} · {prose(record.task.label, 200)}", prose(record.summary), listed]
     return "\n\n".join(filter(None, parts))
 
 
@@ -101,9 +101,11 @@ def _evidence(evidence: Evidence) -> str:
     return f"{evidence}. Not pinned: {some(places, 12)}"
 
 
-def _facts(record: Record) -> Iterator[tuple[str, str]]:
+def facts(record: Record) -> Iterator[tuple[str, str]]:
     if record.outcome != "landed":
         yield "Why", prose(record.reason)
+    if record.question and record.question != record.summary:
+        yield "Question", prose(record.question)
     if record.revises:
         yield "Goes on from", f"run {record.revises}"
     if record.branch:

@@ -11,6 +11,7 @@ from ratchet.core.spending import Dollars
 from ratchet.core.text import count
 
 PATH = ".ratchet/runs.jsonl"
+MAX_FILES = 1000
 MAX_UNPINNED = 50
 REVISION_TRIES = 3
 Outcome = Literal["landed", "held", "rejected", "unchanged", "idle", "error"]
@@ -155,6 +156,10 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     failed_revisions: int = 0
     replaced_by: int = 0
     amendments: int = 0  # of two copies of a record, the one with more is the newer
+
+    @property
+    def subject(self) -> str:
+        return self.title or self.task.title
 
     @property
     def in_effect(self) -> bool:

@@ -122,6 +122,25 @@ class Store:
         """The tree of two commits merged, or None if they conflict."""
         return self.git.maybe("merge-tree", "--write-tree", "--no-messages", ours, theirs)
 
+    def merge_with_markers(self, ours: str, theirs: str) -> tuple[str, list[str]]:
+        """The tree of two commits merged, and the files in it that conflict."""
+        done = self.git.attempt("merge-tree", "--write-tree", "--no-messages", "--name-only", "-z", ours, theirs)
+        if not done.stdout:
+            raise GitError(f"git merge-tree failed: {done.stderr.decode(errors='replace').strip()}")
+        tree, *conflicts = os.fsdecode(done.stdout).rstrip("\0").split("\0")
+        if done.returncode and not conflicts:  # such as a folder that one side renamed
+            conflicts = ["the layout of its folders"]
+        return tree, conflicts
+
+    def patch(self, old: str, new: str) -> bytes:
+        return self.git.raw("diff-tree", "-p", "--binary", "--no-renames", old, new)
+
+    def applied(self, tree: str, patch: bytes) -> str:
+        git = self.git.using(GIT_INDEX_FILE=self.new_index())
+        git("read-tree", tree)
+        git("apply", "--cached", "--whitespace=nowarn", stdin=patch)
+        return git("write-tree")
+
 
 class Folder:
     """A working tree, watched through a store and an index that nothing in the tree can reach."""

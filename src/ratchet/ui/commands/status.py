@@ -1,9 +1,8 @@
 import argparse
 from collections.abc import Iterator
 
-from ratchet.core.text import one_line
 from ratchet.evolve.status import Status, status
-from ratchet.ui import flags, output
+from ratchet.ui import decisions, flags, output
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,9 +24,9 @@ def _lines(found: Status) -> Iterator[str]:
         yield f"Stopped   {found.stopped}"
     upcoming = [f"{found.next.label} ({found.next.why})"] if found.next else ["Nothing."]
     sections = {
+        "Waiting": [line for one in found.waiting if one.kind != "pause" for line in decisions.lines(one)],
         "Next": [*upcoming, *found.may_come_first],
         "Parked": [f"{task.label} ({task.why})" for task in found.parked],
-        "Held": [f"{run.branch}: {run.title}. {one_line(run.reason, 120)}" for run in found.held],
         "Runs": [f"{run.run:>4}  {run.time[:10]}  {run.outcome:<9}  {run.title}" for run in found.last_runs]
         or ["None yet."],
         "Spend": [f"${found.month_spend:.2f} of ${found.month_cap:.2f} this month: {found.month_detail}"],

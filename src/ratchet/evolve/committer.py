@@ -1,0 +1,51 @@
+"""Making Ratchet's commits in the real repository, signed if its settings say so. No ref moves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ratchet.core.errors import RatchetError
+from ratchet.evolve import commits
+from ratchet.evolve.repository import Repository
+from ratchet.safety.git import IDENTITY, GitError
+from ratchet.safety.store import Store
+
+
+@dataclass
+class Committer:
+    repository: Repository
+    store: Store
+
+    def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
+        if self._has_remote:
+            message = commits.without_pings(message)
+        commit = self.store.commit(tree, parents, message, IDENTITY)
+        self.repository.receive(self.store, [commit], parents)
+        return self._signed(tree, parents, message) if self._signs else commit
+
+    def check(self) -> None:
+        """A signature that cannot be made should stop a cycle before it spends anything."""
+        if self._signs:
+            self._signed(self.store.tree_of(self.repository.tip()), [], "A trial of the signature\n")
+
+    def _signed(self, tree: str, parents: Sequence[str], message: str) -> str:
+        """Ratchet stays the author. The committer is the user, since a signature is checked against that."""
+        git = self.repository.git
+        author = {name: value for name, value in IDENTITY.items() if name.startswith("GIT_AUTHOR")}
+        flags = [word for parent in parents for word in ("-p", parent)]
+        try:
+            return git.using(**{**git.identity(), **author})(
+                "commit-tree", "-S", tree, *flags, stdin=message.encode(errors="replace")
+            )
+        except GitError as error:
+            raise RatchetError(
+                f"commit.gpgsign is set, and git cannot sign. Unlock your key, or turn that setting off. {error}"
+            ) from None
+
+    @cached_property
+    def _signs(self) -> bool:
+        return self.repository.git.maybe("config", "--type=bool", "commit.gpgsign") == "true"
+
+    @cached_property
+    def _has_remote(self) -> bool:
+        return bool(self.repository.git("remote"))

@@ -1,0 +1,99 @@
+"""A person's word on a run: decline it, have it revised, or accept it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from ratchet.config import Config
+from ratchet.core.errors import RatchetError
+from ratchet.core.events import Emit
+from ratchet.core.text import some
+from ratchet.evolve import decisions, handover, kept
+from ratchet.evolve.accepting import Acceptance
+from ratchet.evolve.carrying import carry_run
+from ratchet.evolve.changes import Changes
+from ratchet.evolve.decisions import Accept, Decline, Revise
+from ratchet.evolve.filing import Filing, on_disk
+from ratchet.evolve.landing import Landed, Landing, Reach
+from ratchet.evolve.ledger import Ledger
+from ratchet.evolve.repository import Repository
+from ratchet.notebook.records import Record
+from ratchet.safety.sandbox import Sandbox
+from ratchet.safety.secrets import Secrets
+
+
+@dataclass(frozen=True)
+class _Desk:
+    filing: Filing
+    landing: Landing
+    tip: str
+    record: Record
+
+
+def look_up(repository: Repository, run: int) -> Record:
+    """The run as it stands. The remote is asked only if the run, or its change, may be there."""
+    notebook = on_disk(repository)
+    stored = notebook.record(run)
+    is_kept_elsewhere = stored and stored.kept_until and not kept.read(repository, stored)
+    if not stored or (stored.pushed and not stored.merged) or is_kept_elsewhere:
+        handover.look_at_remote(repository)
+    return _record(Ledger.at(repository, repository.tip(), notebook), repository, run)
+
+
+def decline(config: Config, run: int, why: str, push: bool) -> Landed:
+    with _desk(config, run, push) as desk:
+        record = desk.record
+        if not (record.is_held or record.asks or record.being_revised or record.declined):
+            raise RatchetError(f"Run {run} was {record.fate}, and does not wait for a decision.")
+        return desk.landing.decide(Decline(run, why.strip() or "No reason was given."))
+
+
+def revise(config: Config, run: int, words: str, push: bool) -> Landed:
+    if not 0 < len(words.strip()) <= decisions.MAX_WORDS:
+        raise RatchetError(f"Say what is to change, in at most {decisions.MAX_WORDS:,} characters.")
+    with _desk(config, run, push) as desk:
+        record = desk.record
+        if not record.question and (missing := Changes(desk.filing.repository).patch(record).missing):
+            raise RatchetError(f"Run {run} left nothing to go on from. {missing} Edit its task instead.")
+        if record.revision.endswith(words.strip()) and not record.being_revised and not record.declined:
+            raise RatchetError(f"No revision of run {run} could do that. Ask in other words.")
+        return desk.landing.decide(Revise(run, words))
+
+
+def accept(config: Config, run: int, push: bool, sandbox: Sandbox, emit: Emit) -> Landed:
+    with _desk(config, run, push) as desk:
+        filing = desk.filing
+        if not (carried := carry_run(filing.repository, filing.store, desk.record, desk.tip)):
+            missing = Changes(filing.repository).patch(desk.record).missing or "Its base is not in this clone."
+            raise RatchetError(f"Run {run} has no change to accept. {missing}")
+        if carried.conflicts:
+            raise RatchetError(
+                f"Run {run} conflicts with the branch in {some(list(carried.conflicts))}. "
+                f'`ratchet revise {run} -m "Bring it up to date"` has the next cycle resolve that.'
+            )
+        Acceptance(config=config, filing=filing, sandbox=sandbox, emit=emit).test(desk.record, desk.tip, carried.tree)
+        return desk.landing.decide(Accept(run, desk.tip, carried.tree))
+
+
+@contextmanager
+def _desk(config: Config, run: int, push: bool) -> Iterator[_Desk]:
+    repository = Repository(config.root)
+    with repository.session() as store:
+        filing = Filing(repository, store, Secrets.of(config.root))
+        filing.check()
+        filing.edits()
+        landing = Landing(filing, config.evolve, Reach.HERE_AND_REMOTE if push else Reach.HERE)
+        landing.committer.check()
+        tip = landing.joined_tip()
+        record = _record(Ledger.at(repository, tip), repository, run) if push else look_up(repository, run)
+        decisions.require_open(record)
+        yield _Desk(filing, landing, tip, record)
+
+
+def _record(ledger: Ledger, repository: Repository, run: int) -> Record:
+    if record := ledger.notebook.record(run):
+        return record
+    way_out = "`ratchet review` lists what waits."
+    if repository.branch.startswith("ratchet/"):
+        way_out = "Switch to the branch that changes land on."
+    raise RatchetError(f"There is no record of run {run} on {repository.branch}. {way_out}")

@@ -1,0 +1,80 @@
+"""What can be decided about an earlier run, by a person or by a cycle's upkeep. Each is plain data for `Landing`."""
+
+from msgspec import Struct
+
+from ratchet.core.errors import RatchetError
+from ratchet.core.text import one_line
+from ratchet.notebook.book import Notebook
+from ratchet.notebook.records import REVISION_TRIES, Counts, Record
+
+MAX_WORDS = 10_000
+
+
+class Revise(Struct, frozen=True, tag=True):
+    """Have the next cycle go on from the run. If the run asked a question, this is the answer."""
+
+    run: int
+    words: str
+
+
+class Decline(Struct, frozen=True, tag=True):
+    run: int
+    words: str
+
+
+class SendBack(Struct, frozen=True, tag=True):
+    """The held change no longer fits the branch."""
+
+    run: int
+    words: str
+
+
+class Refresh(Struct, frozen=True, tag=True):
+    """The held change still fits. The landing makes the merge itself, so it takes no code on trust."""
+
+    run: int
+    commit: str  # that its branch was at
+    onto: str
+    tests: Counts | None = None  # None if it cannot be tested before a person agrees
+
+
+class Accept(Struct, frozen=True, tag=True):
+    run: int
+    onto: str
+    tree: str  # as it was tested
+
+
+Upkeep = SendBack | Refresh
+Decision = Revise | Decline | Accept | Upkeep
+
+
+def require_open(record: Record) -> None:
+    """Refuses a run that is past deciding on."""
+    if record.reverted:
+        raise RatchetError(f"Run {record.run} was reverted.")
+    if record.in_effect:
+        raise RatchetError(f"Run {record.run} is on the branch already. `ratchet revert {record.run}` takes it back.")
+    if record.replaced_by:
+        raise RatchetError(f"Run {record.run} was replaced. See `ratchet review {record.replaced_by}`.")
+
+
+def enter(notebook: Notebook, decision: Revise | Decline | SendBack) -> None:
+    """One that has been entered before, or that comes too late, changes nothing."""
+    record = notebook.record(decision.run)
+    words = one_line(decision.words, MAX_WORDS)
+    if not record or not words or record.outcome == "landed" or record.merged or record.replaced_by:
+        return
+    if isinstance(decision, Decline):
+        notebook.amend(record.run, declined=words)
+    elif isinstance(decision, Revise):
+        _revise(notebook, record, words)
+    elif record.waiting and record.failed_revisions < REVISION_TRIES:
+        notebook.amend(record.run, revision=words)
+
+
+def _revise(notebook: Notebook, record: Record, words: str) -> None:
+    if record.revision.endswith(words) and not record.declined:
+        return
+    revision = f"{record.revision} {words}" if record.being_revised else words
+    answer = words if record.question and not record.answer else record.answer
+    notebook.amend(record.run, revision=revision, answer=answer, failed_revisions=0, declined="")

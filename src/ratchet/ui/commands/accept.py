@@ -1,0 +1,25 @@
+import argparse
+import sys
+
+from ratchet.evolve.deciding import accept
+from ratchet.safety import key_shapes, sandbox
+from ratchet.safety.secrets import Secrets, redacting
+from ratchet.ui import decisions, flags, output
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    decisions.arguments(parser)
+    parser.add_argument("--no-sandbox", action="store_true", help="run its tests with all of your rights")
+
+
+def run(args: argparse.Namespace) -> int:
+    config = flags.configuration(args, in_repository=True)
+    secrets = Secrets.of(config.root)
+    emit = redacting(
+        output.Plain(sys.stdout, verbose=False, quiet=False), lambda text: key_shapes.redact(text, secrets)
+    )
+    confinement = sandbox.UNCONFINED if args.no_sandbox else sandbox.find()
+    if confinement.caveat:
+        output.warn(confinement.caveat)
+    landed = accept(config, args.run, args.push, confinement, emit)
+    return decisions.conclude(config, landed, f"Accepted run {args.run}: it is on the branch.")

@@ -1,0 +1,80 @@
+import argparse
+from collections.abc import Iterator
+
+from ratchet.core.text import visible
+from ratchet.evolve.changes import Changes, Patch
+from ratchet.evolve.deciding import look_up
+from ratchet.evolve.filing import on_disk
+from ratchet.evolve.ledger import Ledger
+from ratchet.evolve.repository import Repository
+from ratchet.evolve.waiting import waiting
+from ratchet.notebook import journal, markdown
+from ratchet.notebook.records import Record
+from ratchet.ui import decisions, flags, output
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="N", nargs="?", type=flags.whole, help="a run's number, whatever became of it")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    flags.project(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    repository = Repository(flags.configuration(args, in_repository=True).root, to_land=False)
+    if args.run:
+        _show_run(repository, args.run, args.json)
+    else:
+        _show_waiting(repository, args.json)
+    return 0
+
+
+def _show_waiting(repository: Repository, as_json: bool) -> None:
+    found = waiting(Ledger.at(repository, repository.tip(), on_disk(repository)))
+    if as_json:
+        output.print_json({"type": "review", "waiting": found})
+    else:
+        output.say("\n\n".join("\n".join(decisions.lines(one)) for one in found) or "Nothing waits for you.")
+
+
+def _show_run(repository: Repository, run: int, as_json: bool) -> None:
+    record = look_up(repository, run)
+    patch = Changes(repository).patch(record)
+    if as_json:
+        output.print_json({"type": "review", "fate": record.fate, "record": record, "patch": patch})
+        return
+    parts = [
+        f"Run {record.run}, {record.fate}: {record.subject}\n{record.time[:10]} · {record.task.label}",
+        record.summary,
+        "\n".join(_facts(record)),
+        # An escape sequence that is merely dropped could hide a part of what the person agrees to.
+        "\n".join(visible(line.removesuffix("\r")) for line in patch.text.rstrip("\n").split("\n")) or patch.missing,
+        "\n".join(_choices(record, patch)),
+    ]
+    output.say("\n\n".join(filter(None, parts)))
+
+
+def _facts(record: Record) -> Iterator[str]:
+    for label, fact in journal.facts(record):
+        if label != "Waiting on" or record.is_held:
+            yield f"{label}: {markdown.unescaped(fact)}"
+        if label == "Evidence" and record.evidence:
+            yield from (f"  {line}" for line in record.evidence.lines)
+    later = {
+        "Answer": record.answer,
+        "To revise": record.revision,
+        "Declined": record.declined,
+        "Replaced by run": record.replaced_by,
+        "Reverted": record.reverted,
+    }
+    yield from (f"{label}: {words}" for label, words in later.items() if words)
+
+
+def _choices(record: Record, patch: Patch) -> Iterator[str]:
+    if record.outcome == "landed" or record.merged or record.replaced_by:
+        return
+    if patch.text:
+        yield f"ratchet accept {record.run}"
+    if patch.text or record.asks:
+        yield f"ratchet revise {record.run} -m {'ANSWER' if record.asks else 'WHAT'}"
+    if record.is_held or record.asks:
+        yield f"ratchet decline {record.run} -m WHY"
