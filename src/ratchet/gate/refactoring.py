@@ -39,7 +39,7 @@ def check(new_side: Gathering, base: Report) -> Refactoring:
     passed_before = set(before.having("passed"))
     new_side = replace(new_side, tests=[test for test in new_side.tests if test in passed_before])
     pinning = new_side.gather().pinning
-    findings = _unless_pinned(pinning, "changes") + _unless_readable(new_side)
+    findings = _unless_pinned(pinning, "changes") + _unless_spoilable(new_side) + _unless_readable(new_side)
     if not findings:
         if before is base:
             old_tree = _base(diff)
@@ -85,9 +85,26 @@ def _unless_pinned(pinning: Pinning, verb: str) -> list[Finding]:
     if evidence.untried:
         problem = f"The refactor {verb} {count(evidence.untried, 'line')} that the gate had no time to try."
         return [Finding("held", problem, "Make a smaller change.")]
-    if places := some([f"{line.path}:{line.number}" for line in pinning.unclear]):
-        return [Finding("held", f"The refactor {verb} lines that the gate has no way to try: {places}.")]
-    return []
+    return _untriable([f"{line.path}:{line.number}" for line in pinning.unclear], verb)
+
+
+def _untriable(places: list[str], verb: str) -> list[Finding]:
+    if not places:
+        return []
+    problem = f"The refactor {verb} lines that the gate has no way to try: {some(places)}."
+    return [Finding("held", problem, "Leave them as they were, if the task allows.")]
+
+
+def _unless_spoilable(new_side: Gathering) -> list[Finding]:
+    """Code that only goes is tried on the old side."""
+    tried = {line.hunk for line in new_side.planned.lines}
+    places = []
+    for file in (file for file in new_side.files if not file.is_inert):
+        for hunk in file.hunks:
+            only_goes = not hunk.added and hunk.removed_acting
+            if hunk not in tried and not only_goes and hunk.may_alter_behaviour:
+                places.append(f"{file.path}:{hunk.added.start}")
+    return _untriable(places, "changes")
 
 
 def _unless_readable(new_side: Gathering) -> list[Finding]:

@@ -67,6 +67,8 @@ def _taken_from_what_stays(file: ChangedFile, gone: list[Definition]) -> Iterato
         outside = [number for number in hunk.removed_acting if number not in inside]
         if outside and not hunk.is_inert:
             yield f"{file.path}:{outside[0]}"
+        elif inside.isdisjoint(hunk.removed) and hunk.may_alter_behaviour:
+            yield f"{file.path}:{hunk.removed.start}"
 
 
 def _module_name(path: str) -> str:

@@ -22,9 +22,27 @@ def definitions(path: str, text: str) -> list[Definition]:
     source = encode(text)
     found = []
     for node in parse(language, text).walk(language.is_function):
-        lines = range(node.line, node.line + source.count(b"\n", node.start, node.end) + 1)
-        found += [Definition(name, lines) for name in _names(language, node)]
+        found += [Definition(name, _lines(source, node, node.end)) for name in _names(language, node)]
     return found
+
+
+def naming_lines(path: str, text: str) -> set[int]:
+    """The lines that only say what things are called: imports, signatures, and lists such as `__all__`."""
+    if not (language := language_of(path)):
+        return set()
+    source = encode(text)
+    found: set[int] = set()
+    for node in parse(language, text).walk():
+        if any(language.imports(node)) or (language.is_plain_assignment(node) and "__all__" in language.binds(node)):
+            found.update(_lines(source, node, node.end))
+        elif language.defined_name(node):
+            header_end = node.start + len(source[node.start : node.child("body").start].rstrip())
+            found.update(_lines(source, node, header_end))
+    return found
+
+
+def _lines(source: bytes, node: Node, end: int) -> range:
+    return range(node.line, node.line + source.count(b"\n", node.start, end) + 1)
 
 
 def _names(language: Language, node: Node) -> Iterator[str]:

@@ -46,6 +46,22 @@ def test_annotations_comments_and_layout_need_no_evidence(diff_of, edit):
     assert all(line.hunk.is_inert for line in found.lines)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "may_alter"),
+    [
+        ("def grade(score):", "def mark(\n    score,\n):", False),
+        ("import sys", "import sys\nfrom os import (\n    path,\n)", False),
+        ("import sys", "import sys\n__all__ = ['grade']", False),
+        ("exit(1)", "exit(2)", True),
+    ],
+)
+def test_code_that_is_never_spoiled_may_still_alter_behaviour(diff_of, old, new, may_alter):
+    text = f"import sys\n\n\n{GRADE}\n\nif sys.platform == 'win32':\n    sys.exit(1)\n"
+    found = planned(diff_of, {"a.py": text}, {"a.py": text.replace(old, new)}, may_undo=False)
+    assert not found.lines
+    assert found.undoings[0].undoes.may_alter_behaviour == may_alter
+
+
 def test_a_moved_file_has_only_its_edits_spoiled(diff_of):
     text = GRADE + "".join(f"LIMIT_{number} = {number}\n" for number in range(20))
     found = planned(diff_of, {"a.py": text}, {"a.py": None, "b.py": text.replace("50", "60")})

@@ -134,6 +134,7 @@ def test_an_expected_failure_closes_nothing(judged, resolution, verdict):
         ({"grade.py": GRADE.replace("(score):", "(score: int) -> str:  # as a word")}, None, ""),
         ({"grade.py": GRADE.replace("    if score < 0:\n        raise ValueError(score)\n", "")}, "held", "takes away"),
         ({"calc.py": MENDED, "tests/test_odd.py": PROOF}, "rejected", "changes behaviour"),
+        ({"grade.py": GRADE + "\n\nif __name__ == '__main__':\n    grade(1)\n"}, "held", "no way to try"),
         ({"table.bin": "\0\1"}, "held", "no lines for a test to pin"),
     ],
 )

@@ -46,9 +46,13 @@ class Gathering:
     def files(self) -> list[hunks.ChangedFile]:
         return list(hunks.changed_files(self.diff, {path for path, role in self.roles.items() if role in PROGRAM}))
 
+    @cached_property
+    def planned(self) -> plan.Plan:
+        return plan.of(self.files, self.may_undo)
+
     def gather(self, proving: Collection[TestId] = (), except_lines: Collection[str] = ()) -> Gathered:
         """`except_lines` holds the texts of lines that need no evidence."""
-        planned = plan.of(self.files, self.may_undo)
+        planned = self.planned
         lines = [line for line in planned.lines if line.source not in except_lines]
         if not lines and not (proving and planned.undoings):
             return NOTHING

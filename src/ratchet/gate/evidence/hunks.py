@@ -8,7 +8,7 @@ from functools import cached_property
 from ratchet import languages
 from ratchet.gate.diff import Diff
 from ratchet.languages import spoiling
-from ratchet.languages.definitions import Definition, definitions
+from ratchet.languages.definitions import Definition, definitions, naming_lines
 from ratchet.safety.store import Blob, Change
 
 _HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.M)
@@ -37,6 +37,13 @@ class Text:
     def definitions(self) -> list[Definition]:
         return definitions(self.path, self.whole)
 
+    @cached_property
+    def naming(self) -> set[int]:
+        return naming_lines(self.path, self.whole)
+
+    def only_names(self, numbers: range) -> bool:
+        return all(number in self.naming or _IDLE_LINE(self.lines[number - 1]) for number in numbers)
+
     def defined_at(self, numbers: range) -> set[str]:
         return {definition.name for definition in self.definitions if definition.lines.start in numbers}
 
@@ -47,7 +54,7 @@ class Text:
         return "".join([*self.lines[: numbers.start - 1], *lines, *self.lines[numbers.stop - 1 :]])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Hunk:
     old: Text
     new: Text
@@ -76,6 +83,13 @@ class Hunk:
         return is_edit and spoiling.same_behaviour(self.new.path, self.undone, self.new.whole)
 
     @property
+    def may_alter_behaviour(self) -> bool:
+        """Unlike `is_inert`, this counts code that is never spoiled, such as that for another platform."""
+        if self.old.only_names(self.removed) and self.new.only_names(self.added):
+            return False
+        return not spoiling.same_behaviour(self.new.path, self.undone, self.new.whole)
+
+    @property
     def keeps_definitions(self) -> bool:
         return self.old.defined_at(self.removed) == self.new.defined_at(self.added)
 
@@ -91,7 +105,7 @@ class ChangedFile:
     def path(self) -> str:
         return self.new.path
 
-    @property
+    @cached_property
     def is_inert(self) -> bool:
         return spoiling.same_behaviour(self.path, self.old.whole, self.new.whole)
 

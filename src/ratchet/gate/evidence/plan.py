@@ -69,12 +69,11 @@ def of(files: Sequence[ChangedFile], may_undo: bool) -> Plan:
     """Undoing shows nothing of a change that is meant to keep the behaviour."""
     plan = Plan(lines=[], undoings=[])
     for file in files:
-        is_inert = file.is_inert
-        by_line = {} if is_inert else _by_syntax(file)
+        by_line = {} if file.is_inert else _by_syntax(file)
         for hunk in file.hunks:
             undoing = _undoing(file, hunk, by_line)
             plan.undoings.append(undoing)
-            if not is_inert:
+            if not file.is_inert:
                 plan.lines.extend(_lines(hunk, by_line, undoing if may_undo else _dropping(file, hunk)))
     return plan
 
