@@ -1,5 +1,6 @@
 name: Evolve
 
+# Comments and reviews are read at the next run. They are no trigger, since anyone can write one.
 on:
   schedule:
     - cron: "23 */8 * * *"
@@ -13,12 +14,17 @@ permissions: {}
 
 jobs:
   # Has the write token and no key. Money is set aside before it is spent, so a cycle that vanishes still counts.
+  # It also notes what maintainers said on GitHub, so the cycle is never asked who said what.
   reserve:
     name: Reserve
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
-      contents: write # to push refs/ratchet/spend
+      contents: write # to push refs/ratchet/spend and the notebook
+      issues: read # for answers
+      pull-requests: read # for reviews
+      checks: read # for failed checks
+      statuses: read # likewise
     outputs:
       reservation: ${{ steps.reserve.outputs.reservation }}
     steps:
@@ -40,6 +46,8 @@ jobs:
           echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
       - name: Reserve
         id: reserve
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
         run: ratchet reserve
 
   # Has the model key, and can only read the repository.

@@ -110,7 +110,8 @@ class _Cycle:
         self.purse = Purse(self.repository, self.settings, emit, charge, options.reservation, receipt)
         stack.callback(self.purse.close)
         self.filing = Filing(self.repository, self.store, secrets)
-        self.landing = Landing(self.filing, self.settings, Reach.HERE_AND_REMOTE if options.push else Reach.HERE)
+        self.reach = Reach.HERE_AND_REMOTE if options.push else Reach.HERE
+        self.landing = Landing(self.filing, self.settings, self.reach)
         self._open_workspaces = stack.enter_context(ExitStack())
 
     def emit(self, event: Event) -> None:
@@ -123,6 +124,8 @@ class _Cycle:
         ledger = Ledger.at(self.repository, self.repository.tip(), on_disk(self.repository))
         if left := self._left_unlanded(ledger):
             return self._land(left)
+        if not self.options.hand_over and github.listen(self.config, self.filing, self.reach, self.emit):
+            ledger = self._with_filed_work()
         try:
             self._check_for_work(ledger)
             workspaces = self._workspaces(self.repository.tip())

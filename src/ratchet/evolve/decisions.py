@@ -44,8 +44,21 @@ class Accept(Struct, frozen=True, tag=True):
     tree: str  # as it was tested
 
 
+class Merged(Struct, frozen=True, tag=True):
+    """Its pull request was merged, in a way that git's history may not show."""
+
+    run: int
+
+
+class Heard(Struct, frozen=True, tag=True):
+    """This feedback has been acted on, and is to ask for nothing again."""
+
+    run: int
+    marks: list[str]
+
+
 Upkeep = SendBack | Refresh
-Decision = Revise | Decline | Accept | Upkeep
+Decision = Revise | Decline | Accept | Merged | Heard | Upkeep
 
 
 def require_open(record: Record) -> None:

@@ -10,7 +10,7 @@ from ratchet.evolve import commits, decisions, history, kept, noticing
 from ratchet.evolve.carrying import carry, carry_run, code_moved
 from ratchet.evolve.changes import Changes
 from ratchet.evolve.committer import Committer
-from ratchet.evolve.decisions import Accept, Decision, Decline, Refresh, Revise
+from ratchet.evolve.decisions import Accept, Decision, Decline, Heard, Merged, Refresh, Revise
 from ratchet.evolve.filing import Filing
 from ratchet.evolve.ledger import SIDE_BRANCH, Ledger
 from ratchet.evolve.proposal import Proposal
@@ -54,6 +54,10 @@ class Drafter:
             self._accept(record, decision)
         elif isinstance(decision, Refresh):
             self._refresh(record, decision)
+        elif isinstance(decision, Merged):
+            self._notebook.amend(record.run, merged=True, declined="")
+        elif isinstance(decision, Heard):
+            self._notebook.amend(record.run, heard=sorted({*record.heard, *decision.marks}))
         else:
             words = key_shapes.redact(decision.words, self.filing.secrets)
             decisions.enter(self._notebook, replace(decision, words=words))

@@ -18,6 +18,7 @@ from ratchet.evolve.drafting import Draft, Drafter
 from ratchet.evolve.filing import Filing
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.proposal import Proposal
+from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import Record
 from ratchet.safety.git import GitError
 
@@ -64,7 +65,7 @@ class Landed:
     branches: Mapping[str, str] = field(default_factory=dict)
     problems: Sequence[str] = ()  # why it is not where it should be
     pushed: bool = False
-    held: Mapping[str, Record] = field(default_factory=dict)  # the run that waits on each branch
+    notebook: Notebook | None = None  # as it now stands
     warnings: Sequence[str] = ()
 
 
@@ -155,8 +156,7 @@ class Landing:
 
     def _finished(self, draft: Draft, ledger: Ledger) -> Landed:
         untidy = tidying.tidy(self._repository, ledger.notebook.records, self._pushing)
-        held = {record.branch: record for record in ledger.notebook.records if record.is_held}
-        return Landed(draft.record, draft.branches, self._problems, self._pushing, held, untidy)
+        return Landed(draft.record, draft.branches, self._problems, self._pushing, ledger.notebook, untidy)
 
     def _step_aside(self, why: str) -> None:
         if isinstance(self._place, OnBranch):

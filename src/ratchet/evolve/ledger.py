@@ -1,7 +1,7 @@
 """The notebook as it truly stands at a commit: with the side branch's runs, what people did by hand, and all spend."""
 
 import dataclasses
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -106,12 +106,13 @@ class Ledger:
                 return earlier
         return None
 
-    def reason_to_idle(self, settings: EvolveSettings) -> str | None:
+    def reason_to_idle(self, settings: EvolveSettings, from_github: Sequence[Task] = ()) -> str | None:
         """As far as the notebook tells."""
         if reason := self.reason_not_to_spend(settings):
             return reason
         reason = self.reason_to_start_nothing()
-        if reason and any(task.revises and not task.parked for task in self.backlog(settings).queue()):
+        queue = self.backlog(settings).queue(from_github=from_github)
+        if reason and any(task.revises and not task.parked for task in queue):
             return None
         return reason
 

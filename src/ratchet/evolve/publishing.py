@@ -27,19 +27,22 @@ from ratchet.safety.store import Snapshot, Store
 from ratchet.workspace import git_rules
 
 
-def reserve(config: Config, resume: bool) -> Charge:
-    """Set aside one cycle's money on the remote. It comes to nothing if the cycle is sure to idle."""
+def reserve(config: Config, resume: bool, emit: Emit) -> Charge:
+    """Note what was said on GitHub, then set aside one cycle's money: none, if the cycle is sure to idle."""
     repository = Repository(config.root)
 
     def allowance() -> float:
         ledger = Ledger.at(repository, repository.tip())
-        if ledger.reason_to_idle(config.evolve):
+        from_github = github.tasks(config, emit) if ledger.reason_to_start_nothing() else []  # they may hold a revision
+        if ledger.reason_to_idle(config.evolve, from_github):
             return 0
         if not resume and (reason := ledger.reason_to_pause()):  # the cycle's job may not see all that this one does
             raise RatchetError(reason)
         return ledger.allowance(config.evolve)
 
     repository.remote.fetch()
+    with repository.session() as store:
+        github.listen(config, Filing(repository, store, Secrets.of(config.root)), Reach.REMOTE, emit)
     return reservations.reserve(repository, Charge(), allowance)
 
 

@@ -30,6 +30,7 @@ UNDECIDED: dict[str, Any] = {
     "declined": "",
     "answer": "",
     "revision": "",
+    "heard": [],
     "failed_revisions": 0,
     "replaced_by": 0,
     "amendments": 0,

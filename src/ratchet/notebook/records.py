@@ -153,6 +153,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     declined: str = ""  # why
     answer: str = ""
     revision: str = ""  # what is to change
+    heard: list[str] = []  # the feedback on its pull request that has been acted on
     failed_revisions: int = 0
     replaced_by: int = 0
     amendments: int = 0  # of two copies of a record, the one with more is the newer

@@ -14,7 +14,7 @@ def reply(text: str, card: Card, title: str, run: int, label: str, words: str) -
     """Put a reply under the card, or under its table."""
     if card.form == "row":
         words = f"{title}: {words}"
-    line = f"{card.indent}> {_opening(run, label)} {markdown.prose(words)}"
+    line = f"{card.indent}> {opening(run, label)} {markdown.prose(words)}"
     return markdown.insert(text, card.reply_at, line, gap=1 if card.form == "list" else 2)
 
 
@@ -24,8 +24,8 @@ def without_replies(body: str) -> str:
 
 def read(text: str, cards: Iterable[Card], run: int) -> str:
     """A run's question and what follows it, up to the next task, heading or reply, as one line."""
-    _, opening, rest = text.partition(_opening(run, QUESTION))
-    if not opening:
+    _, asked, rest = text.partition(opening(run, QUESTION))
+    if not asked:
         return ""
     start = len(text) - len(rest)
     outlined = markdown.outline(text)
@@ -41,5 +41,5 @@ def answer_in(thread: str, question: str) -> str:
     return answer.strip(" >") if asked else thread
 
 
-def _opening(run: int, label: str) -> str:
+def opening(run: int, label: str) -> str:
     return f"**Ratchet, run {run} ({label}):**"

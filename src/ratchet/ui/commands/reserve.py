@@ -1,5 +1,6 @@
 import argparse
 import os
+import sys
 
 from ratchet.evolve import handover
 from ratchet.evolve.publishing import reserve
@@ -14,7 +15,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    ticket = handover.ticket(reserve(flags.configuration(args, in_repository=True), args.resume))
+    config = flags.configuration(args, in_repository=True)
+    with output.progress(sys.stderr, quiet=True) as emit:
+        ticket = handover.ticket(reserve(config, args.resume, emit))
     output.say(ticket)
     if outputs := os.environ.get("GITHUB_OUTPUT"):
         with open(outputs, "a", encoding="utf-8") as file:
