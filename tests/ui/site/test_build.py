@@ -9,7 +9,7 @@ from ratchet.notebook import book, records
 from ratchet.notebook.records import Evidence, TaskName, Unpinned
 
 from support.github import TOKEN, GitHub
-from support.model import finish, shell, write
+from support.model import finish, shell, use, write
 from support.project import GOOD, HELD, MEND, PROVE
 from support.site import HOSTILE, Built, record, stored
 
@@ -144,6 +144,28 @@ def test_a_held_run_waits_until_a_squash_merge_and_keeps_its_diff(project):
     site = Built(project)
     assert site.text("#needs") == "Nothing waits for you"
     assert "return n * 3" in site.text("ins", "runs/1")
+
+
+@pytest.mark.slow
+def test_a_rejected_run_has_its_diff_and_the_reviewers_words(project):
+    project.model.review = use("verdict", approve=False, reason="It is *too* clever.")
+    project.evolve(GOOD, finish())
+    site = Built(project)
+    assert "return n / 2" in site.text("ins", "runs/1")
+    assert "It is too clever." in site.text("#review", "runs/1")
+    assert "ratchet revise 1" in site.text("#change", "runs/1")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("decision", "fate"), [(["accept", 1], "merged"), (["decline", 1, "-m", "No."], "declined")])
+def test_a_decision_ends_the_wait_and_reaches_the_feed(project, decision, fate):
+    project.evolve(HELD)
+    assert project.cli(*decision).code == 0
+    site = Built(project)
+    assert "ratchet accept" not in site.text("#needs")
+    assert site.text("header .pill", "runs/1") == fate
+    assert "return n * 3" in site.text("ins", "runs/1")
+    assert site.feed("title")[0].startswith(f"Run 1, {fate}")
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ from ratchet.safety.git import Git
 
 ENTRIES = 50
 _DECISIONS = ("merged", "reverted", "declined")
-_NAMES_A_RUN = rf"^({RUN_TRAILER}:|{CHANGE_TRAILER}:|Revert run) ([0-9]{{1,9}})"
+_NAMES_A_RUN = rf"^({RUN_TRAILER}:|{CHANGE_TRAILER}:|Revert run|Decline run) ([0-9]{{1,9}})"
 _REVERTS = "^This reverts commit ([0-9a-f]+)"
 
 
@@ -41,7 +41,7 @@ def _of_run(record: Record) -> News:
         time=record.time,
         run=record.run,
         id=_id(record),
-        title=f"Run {record.run}, {record.outcome}: {record.title or record.task.title}",
+        title=f"Run {record.run}, {record.outcome}: {record.subject}",
         summary=f"{record.summary} {record.question or record.reason}".strip(),
     )
 
@@ -52,7 +52,7 @@ def _of_fate(record: Record, time: str) -> News:
         time=time,
         run=record.run,
         id=f"{_id(record)}:{record.fate}",
-        title=f"Run {record.run}, {record.fate}: {record.title or record.task.title}",
+        title=f"Run {record.run}, {record.fate}: {record.subject}",
         summary=record.reverted or record.declined or record.summary,
     )
 
@@ -62,7 +62,7 @@ def _id(record: Record) -> str:
 
 
 def _commit_times(git: Git) -> Iterator[tuple[int, str]]:
-    """The commits that recorded, merged or reverted a run, oldest first."""
+    """The commits that recorded, merged, declined or reverted a run, oldest first."""
     choice = ("-E", f"--grep={_NAMES_A_RUN}", f"--grep={_REVERTS}", "--reverse", "--topo-order")
     run_of: dict[str, int] = {}
     for entry in git.names("log", "--format=%H %ct %B", *choice, "HEAD", "--"):

@@ -47,7 +47,7 @@ def listed(notebook: Notebook) -> list[Run]:
 
 
 def _recorded(record: Record) -> Run:
-    return Run(record.run, record.title or record.task.title, record.summary, record)
+    return Run(record.run, record.subject, record.summary, record)
 
 
 def _told(entry: Entry) -> Run:
