@@ -46,7 +46,7 @@ def charts(records: Sequence[Record], repository: Repository) -> list[Chart]:
     found = []
     if readings := measures.tests_passing(records):
         found.append(_measured("Tests passing", readings, "{:,.0f}".format, repository))
-    if records:
+    if any(record.usage.spend for record in records):
         found.append(_costs(records))
     if judged := [record for record in records if record.outcome != "error"]:
         found.append(_landing_rate(judged))

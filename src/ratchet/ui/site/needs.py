@@ -23,8 +23,8 @@ class Needs:
     def of(cls, ledger: Ledger, settings: EvolveSettings, repository: Repository, hosted: str) -> "Needs":
         found = waiting(ledger)
         listed = {one.task.title if one.task else one.title for one in found}
-        backlog = Backlog(ledger.notebook, settings, ledger.state)
-        filed = [task for task in ledger.parking_reverted(backlog.queue()) if task.name.source in ("issue", "roadmap")]
+        queue = ledger.parking_reverted(Backlog(ledger.notebook, settings, ledger.state).queue())
+        filed = [task for task in queue if task.name.source in ("issue", "roadmap")]
         return cls(
             waiting=found,
             idle=ledger.reason_to_idle(settings),
