@@ -1,5 +1,7 @@
 """Runs the base's own tests, data and settings on the changed code, so that nothing new can cover for a break."""
 
+import posixpath
+
 from ratchet.core.text import some
 from ratchet.gate import kind, losses, mixtures, regressions, steadiness
 from ratchet.gate.baseline import Baseline
@@ -14,6 +16,8 @@ from ratchet.workspace.workspaces import SetupFailed, Workspaces
 
 LABEL = "the base's tests on the changed code"
 RUN = "In the run of the base's tests on the changed code"
+# Compilers take their dependencies from these at each build, so new code may not build with the old ones.
+BUILD_MANIFESTS = ("go.mod", "go.sum", "go.work", "go.work.sum", "Cargo.toml", "Cargo.lock")
 
 
 def check(diff: Diff, roles: Roles, integrity: Integrity, baseline: Baseline, workspaces: Workspaces) -> Regressions:
@@ -21,19 +25,39 @@ def check(diff: Diff, roles: Roles, integrity: Integrity, baseline: Baseline, wo
         return Regressions([])
     # An edited data file may hold an expected value or be part of the program, so both of its forms are tried.
     data = [path for path, role in roles.items() if role is Role.DATA]
-    trees = [mixtures.old_tests_on_new_code(diff, roles, edited) for edited in (data, [])]
+    manifests = _new_manifests(diff, roles, baseline, workspaces)
+    trees = [mixtures.old_tests_on_new_code(diff, roles, edited) for edited in (data + manifests, manifests)]
     flaky: list[TestId] = []
     for tree in dict.fromkeys(trees):
         if tree not in (diff.tree, diff.store.tree_of(diff.base)):
-            found = _run(tree, diff, roles, integrity, baseline, workspaces)
+            found = _run(tree, manifests, diff, roles, integrity, baseline, workspaces)
             flaky += found.flaky
             if found.findings:
                 return Regressions(found.findings, flaky)
     return Regressions([], flaky)
 
 
+def _new_manifests(diff: Diff, roles: Roles, baseline: Baseline, workspaces: Workspaces) -> list[str]:
+    """The changed build manifests, unless they keep old tests from running."""
+    changed = [path for path in roles if roles[path] is Role.SETTINGS and posixpath.basename(path) in BUILD_MANIFESTS]
+    if not changed:
+        return []
+    try:
+        report = workspaces.test(f"{LABEL}, with {some(changed)}", mixtures.old_tests_on_new_code(diff, roles, changed))
+    except SetupFailed:
+        return []
+    lost = losses.lost(baseline.report, report)
+    return changed if losses.failing(lost, report) == lost else []
+
+
 def _run(
-    tree: str, diff: Diff, roles: Roles, integrity: Integrity, baseline: Baseline, workspaces: Workspaces
+    tree: str,
+    manifests: list[str],
+    diff: Diff,
+    roles: Roles,
+    integrity: Integrity,
+    baseline: Baseline,
+    workspaces: Workspaces,
 ) -> Regressions:
     try:
         report = workspaces.test(LABEL, tree)
@@ -47,7 +71,7 @@ def _run(
     if not failures.steady:
         return Regressions(regressions.of_failures(failures, report, RUN), failures.flaky)
     edited = _edited_files(diff, roles, integrity)
-    if report.coarse or (edited and _pass_with(edited, failures.steady, diff, roles, workspaces)):
+    if report.coarse or (edited and _pass_with(edited + manifests, failures.steady, diff, roles, workspaces)):
         return Regressions([_bent(failures.steady, edited, report)])
     problem = f"{RUN}, tests that passed now fail: {named(failures.steady)}."
     mend = (
