@@ -131,7 +131,9 @@ def passes(clone):
 
 def product_change(source, parent, sha):
     """The product's changed lines by file, if the commit changes tests and 3 to 60 such lines, and no settings."""
-    rows = [row.split("\t") for row in run(source, "git", "diff", "--numstat", "--no-renames", parent, sha).splitlines()]
+    rows = [
+        row.split("\t") for row in run(source, "git", "diff", "--numstat", "--no-renames", parent, sha).splitlines()
+    ]
     paths = [path for _, _, path in rows]
     if any(map(SETTINGS.search, paths)) or not any(map(TEST_FILE.search, paths)):
         return None
@@ -150,7 +152,9 @@ def candidates(source, set_name):
         author, hashes = row.split("\t")
         sha, parent = hashes.split()[:2]
         if "[bot]" not in author and (changed := product_change(source, parent, sha)):
-            yield Commit(set=set_name, repository=repository, source=str(source), sha=sha, parent=parent, changed=changed)
+            yield Commit(
+                set=set_name, repository=repository, source=str(source), sha=sha, parent=parent, changed=changed
+            )
 
 
 def pick(work, sources, set_name, count):
@@ -177,7 +181,8 @@ def mutate(work, commit):
         run(work, "uv", "venv", "-q", "--no-project", "cosmic-ray")
         run(work, "uv", "pip", "install", "-q", "-p", programs.parent, "--compile-bytecode", TOOL)
     clone = checkout(work, "tool", commit, commit.sha)
-    assert passes(clone)  # this also caches the tests' bytecode, which is in the tool's favour
+    if not passes(clone):  # this run also caches the tests' bytecode, which is in the tool's favour
+        raise SystemExit(f"{commit.name}: the suite fails in {clone}")
     suite = measured(lambda: passes(clone))[1]
     for path in map(Path, commit.changed):  # cosmic-ray writes no bytecode, so none can go stale after this
         for cached in (clone / path.parent).glob(f"__pycache__/{path.stem}.*"):
@@ -284,7 +289,7 @@ def score_findings(commits, ours, worthy, labels):
     share("named, counting each statement once", len(statements & set(named.values())), len(statements))
     listed("missed", missed)
     idle = [line for line in named if labels.get(line) is False]
-    share("Ratchet's findings that are not worth a test", len(idle), len(named))
+    share("Ratchet's labelled findings that are not worth a test", len(idle), len(named.keys() & labels.keys()))
     listed("not worth a test", idle)
     listed("unlabelled", named.keys() - labels.keys())
     print(f"lines that Ratchet left untried: {untried}")
@@ -301,7 +306,11 @@ def score_time(tool, ours):
     if ours:
         for clock, seconds in cost.items():
             share(f"{clock} seconds, whole check to tool", sum(result["whole"][clock] for result in ours), seconds)
-        share("wall seconds, evidence stage to tool", sum(result["stage"] for result in ours), cost["wall"])
+        stage = sum(result["stage"] for result in ours)
+        share("wall seconds, evidence stage to tool", stage, cost["wall"])
+        share(
+            "the stage's wall seconds to the tool's cpu seconds, for a tool run on a busy machine", stage, cost["cpu"]
+        )
 
 
 def results(work, step):
