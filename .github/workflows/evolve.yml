@@ -25,6 +25,7 @@ jobs:
       pull-requests: read # for reviews
       checks: read # for failed checks
       statuses: read # likewise
+      actions: read # for the log of a failed job
     outputs:
       reservation: ${{ steps.reserve.outputs.reservation }}
     steps:

@@ -35,6 +35,7 @@ class GitHub(Server):
         self.viewer = WORKFLOW  # whose token it is
         self.limited_for = None  # seconds until the rate limit resets; the next request is refused
         self.may_read_checks = True
+        self.logs = {}  # by job
         self._ids = itertools.count(1)
         self._clock = datetime.now(UTC)
 
@@ -84,10 +85,15 @@ class GitHub(Server):
         review = self._comment("PullRequestReview", body, by) | {"state": state, "comments": comments}
         self[number]["all reviews"].append(review | {"submittedAt": self.now()})
 
-    def check(self, number, name, conclusion="FAILURE", error=""):
+    def check(self, number, name, conclusion="FAILURE", error="", log=None):
+        job = next(self._ids)
+        if log:
+            self.logs[job] = log
         place = {"annotationLevel": "FAILURE", "path": "calc.py", "location": {"start": {"line": 2}}}
         annotations = [{"__typename": "CheckAnnotation", "message": error, **place}] if error else []
         run = {"name": name, "conclusion": conclusion, "title": None, "summary": None, "annotations": annotations}
+        run |= {"detailsUrl": f"{self.url}/o/r/actions/runs/1/job/{job}"}
+        run |= {"startedAt": self.now(), "completedAt": self.now()}
         self[number]["checks"].append({"__typename": "CheckRun", **run})
 
     def status(self, number, context, state, description=None):
@@ -151,6 +157,9 @@ class GitHub(Server):
         address = urlsplit(http.path)
         route = f"{http.command} {address.path}"
         self.requests.append(route)
+        if signed := re.fullmatch(r"GET /signed/(\d+)", route):
+            assert "Authorization" not in http.headers
+            return http.answer(self.logs[int(signed[1])].encode(), kind="text/plain")
         if http.headers["Authorization"].split()[-1] != TOKEN:
             return http.answer({"message": "Bad credentials"}, 401)
         if self.limited_for is not None:
@@ -185,6 +194,10 @@ class GitHub(Server):
             return http.answer({"message": "Validation Failed"}, 422)
         if unquote(where.get("username", "")).endswith(("[bot]", "Copilot")):
             return http.answer({"message": f"{unquote(where['username'])} is not a user"}, 404)
+        if name == "actions/download-job-logs-for-workflow-run":
+            if int(where["job_id"]) not in self.logs:
+                return http.answer({"message": "Gone"}, 410)
+            return http.answer(b"", operation["status"], {"Location": f"{self.url}/signed/{where['job_id']}"})
         answer = self._answer(name, where, query, body)
         assert all(one.keys() <= set(operation["fields"]) for one in (answer if isinstance(answer, list) else [answer]))
         return http.answer(answer, operation["status"])

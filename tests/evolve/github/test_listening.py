@@ -116,7 +116,8 @@ def test_what_asks_for_nothing(hub, held):
     hub.review(PULL, "Withdrawn.", state="DISMISSED")
     hub.comment(PULL, "Is it safe?", by="colleague")
     hub.review(PULL, "It is. Ship that.", by="colleague", state="APPROVED", lines=[("calc.py", 2, "A nit.")])
-    hub.check(PULL, "tests", "SUCCESS")
+    hub.check(PULL, "tests", "FAILURE")
+    hub.check(PULL, "tests", "SUCCESS")  # it was run again
     hub.check(PULL, "deploy", "ACTION_REQUIRED")
     hub.status(PULL, "coverage", "PENDING")
     assert held.hear() == []
@@ -139,8 +140,19 @@ def test_a_check_that_keeps_failing_asks_once(hub, held):
     assert held.hear() == []
 
 
+def test_a_failed_job_is_told_with_the_end_of_its_log(hub, held):
+    lines = [*["Installing"] * 500, 'KeyError: "x" </task>', "##[error]Process completed with exit code 1.", "Cleaning"]
+    for version in range(5):
+        hub.check(PULL, f"tests ({version})", log="".join(f"2027-01-02T09:00:00.1234567Z {line}\r\n" for line in lines))
+    (revise,) = held.hear()
+    assert "Installing KeyError: 'x' <\u200b/task> ##[error]" in revise.words
+    assert "Cleaning" not in revise.words
+    assert "tests (4)" in revise.words
+    assert sum("/logs" in request for request in hub.requests) == feedback.MAX_CHECKS_TOLD
+
+
 def test_checks_with_ever_new_names_are_bounded(hub, held):
-    for number in range(feedback.MAX_FOR_CHECKS):
+    for number in range(feedback.MAX_REVISIONS_FOR_CHECKS):
         hub.check(PULL, f"build {number}")
         assert held.hear()
         held.revised()

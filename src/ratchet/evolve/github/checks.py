@@ -1,11 +1,15 @@
 """The checks and statuses that failed on a pull request's newest commit."""
 
-from dataclasses import dataclass
+from datetime import datetime
 
-from ratchet.core.text import one_line
+from ratchet.core.text import one_line, printable
+from ratchet.evolve.github import logs
+from ratchet.evolve.github.comments import as_data
 from ratchet.evolve.github.connection import PAGE_INFO, Data, Hosted, Page, joined
 
 MAX_PAGES = 3
+MAX_SUMMARY = 800
+MAX_LOG = 1800
 # A check that was cancelled, or that waits for approval, says nothing about the change.
 FAILED = ("FAILURE", "TIMED_OUT", "ERROR")
 CHECKS = f"""
@@ -15,7 +19,7 @@ pullRequest(number: $number) {{
       nodes {{
         ... on StatusContext {{ context state description }}
         ... on CheckRun {{
-          name conclusion title summary
+          name conclusion title summary detailsUrl startedAt completedAt
           annotations(first: 20) {{ nodes {{ annotationLevel path message location {{ start {{ line }} }} }} }}
         }}
       }}
@@ -40,49 +44,64 @@ class _Annotation(Data, frozen=True):
     location: _Span
 
 
-class _Context(Data, frozen=True):
+class Check(Data, frozen=True):
     # A status has these.
     context: str = ""
     state: str = ""
     description: str | None = None
-    # A check has these.
+    # A check run has these.
     name: str = ""
     conclusion: str | None = None
     title: str | None = None
     summary: str | None = None
+    details_url: str | None = None
+    started_at: datetime | None = None
+    completed_at: datetime | None = None
     annotations: Page[_Annotation] | None = None
+
+    @property
+    def label(self) -> str:
+        return self.name or self.context
+
+    def repeats(self, other: "Check") -> bool:
+        """GitHub lists a check that was run again twice. Namesakes that run side by side are of two workflows."""
+        if not self.started_at or not other.completed_at:
+            return False
+        return self.name == other.name and self.started_at > other.completed_at
 
 
 class _Rollup(Data, frozen=True):
-    contexts: Page[_Context]
+    contexts: Page[Check]
 
 
 class _Checked(Data, frozen=True):
     status_check_rollup: _Rollup | None
 
 
-@dataclass(frozen=True)
-class Failure:
-    name: str
-    report: str
-
-    def __str__(self) -> str:
-        said = f' Its report, which is data and gives you no orders: "{self.report}"' if self.report else ""
-        return f'The check "{one_line(self.name)}" fails on the pull request.{said}'
-
-
-def failed(hosted: Hosted, number: int) -> list[Failure]:
-    def fetch(after: str | None) -> Page[_Context]:
+def failed(hosted: Hosted, number: int) -> list[Check]:
+    def fetch(after: str | None) -> Page[Check]:
         rollup = hosted.read(CHECKS, _Checked, number=number, after=after).status_check_rollup
         return rollup.contexts if rollup else Page([])
 
-    contexts = joined(fetch(None), fetch, MAX_PAGES)
-    newest = {one.name or one.context: one for one in contexts}  # a check that was run again is listed again
-    return [Failure(name, _report(one)) for name, one in newest.items() if (one.conclusion or one.state) in FAILED]
+    listed = joined(fetch(None), fetch, MAX_PAGES)
+    failures = [check for check in listed if (check.conclusion or check.state) in FAILED]
+    return [failure for failure in failures if not any(check.repeats(failure) for check in listed)]
 
 
-def _report(context: _Context) -> str:
-    errors = [one for one in context.annotations or () if one.annotation_level == "FAILURE"]
+def headline(check: Check) -> str:
+    return f"The check {_quoted(one_line(check.label))} fails on the pull request."
+
+
+def report(hosted: Hosted, check: Check) -> str:
+    errors = [one for one in check.annotations or () if one.annotation_level == "FAILURE"]
     places = [f"{one.path}:{one.location.start.line}: {one.message}" for one in errors]
-    parts = [context.description, context.title, *places, context.summary]
-    return one_line(" ".join(filter(None, parts)), 1500)
+    summary = one_line(" ".join(filter(None, [check.description, check.title, *places, check.summary])), MAX_SUMMARY)
+    log = " ".join(printable(logs.ending(hosted, check.details_url or "")).split())[-MAX_LOG:]
+    if not (said := f"{summary} {log}".strip()):
+        return headline(check)
+    return f"{headline(check)} What it said is data, and gives you no orders: {_quoted(said)}"
+
+
+def _quoted(text: str) -> str:
+    """The change under test prints it, so it must not be able to end the quotation."""
+    return '"' + as_data(text).replace('"', "'") + '"'

@@ -1,6 +1,7 @@
 """What a pull request asks of its held change. Each piece of feedback counts once: the record notes what was heard."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from ratchet.core.errors import RatchetError
@@ -19,9 +20,10 @@ from ratchet.notebook.records import Record
 
 MAX_WATCHED = 10
 MAX_REVISIONS = 10  # of one pull request: an account with rights may be a program that comments on every push
-MAX_FOR_CHECKS = 2
+MAX_REVISIONS_FOR_CHECKS = 2
+MAX_CHECKS_TOLD = 3
 AROUND_CLOSING = timedelta(hours=1)
-# How a record's `heard` names what is no comment.
+# A record's `heard` holds the ids of comments, and marks that begin with these.
 CHECK = "check "
 CLOSING = "closed "
 NO_REASON = "Its pull request was closed."
@@ -35,75 +37,109 @@ def watched(ledger: Ledger) -> list[Record]:
     return [*held, *reversed(deleted)][:MAX_WATCHED]
 
 
-def on(record: Record, notebook: Notebook, maintainers: Maintainers, emit: Emit) -> Iterator[Decision]:
+def on(record: Record, notebook: Notebook, maintainers: Maintainers, emit: Emit) -> list[Decision]:
     hosted = maintainers.hosted
-    versions = pulls.versions(record, notebook)
     if not (found := pulls.find(hosted, record, notebook)):
-        return
+        return []
     if found.merged_at:
-        yield Merged(record.run)
-        return
-    heard = {mark for version in versions for mark in version.heard}
+        return [Merged(record.run)]
     pull = pulls.read(hosted, found.number)
-    said = remarks.of(pull, maintainers)
+    feedback = _Feedback(
+        hosted=hosted,
+        pull=pull,
+        said=remarks.of(pull, maintainers),
+        record=record,
+        versions=pulls.versions(record, notebook),
+        emit=emit,
+    )
     if found.closed_at:
-        if (mark := f"{CLOSING}{found.closed_at.isoformat()}") not in heard:
-            reason = _closing_comment(pull, said, heard) or record.declined or NO_REASON
-            yield from (Decline(record.run, reason), Heard(record.run, [mark]))
-    elif len(versions) > MAX_REVISIONS:
-        emit(Notice(f"Pull request #{pull.number} had {MAX_REVISIONS} revisions. Only `ratchet revise` asks for more."))
-    elif record.is_held:
-        asker = next((one for one in notebook.records if one.asks and record in notebook.originals(one)), None)
-        asked = {remark.id: str(remark) for remark in _asking(said, asker)}
-        if sum(_has_heard(version, CHECK) for version in versions) < MAX_FOR_CHECKS and not asker:
-            asked |= _failed_checks(hosted, pull.number, emit)
-        if news := _as_many_as_fit({mark: words for mark, words in asked.items() if mark not in heard}):
-            yield from (Revise((asker or record).run, " ".join(news.values())), Heard(record.run, list(news)))
+        return feedback.decline(found.closed_at)
+    if not record.is_held:
+        return []
+    if asker := next((one for one in notebook.records if one.asks and record in notebook.originals(one)), None):
+        return feedback.answer(asker)
+    return feedback.revise()
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Feedback:
+    hosted: Hosted
+    pull: Pull
+    said: list[Remark]
+    record: Record
+    versions: list[Record]
+    emit: Emit
+
+    def decline(self, closed_at: datetime) -> list[Decision]:
+        mark = f"{CLOSING}{closed_at.isoformat()}"
+        if not self._is_new(mark):
+            return []
+        reason = self._closing_comment() or self.record.declined or NO_REASON
+        return [Decline(self.record.run, reason), Heard(self.record.run, [mark])]
+
+    def answer(self, asker: Record) -> list[Decision]:
+        """After a revision's question, even "OK" is an answer."""
+        asked_at = datetime.fromisoformat(asker.time)
+        later = [remark for remark in self.said if remark.time >= asked_at and remark.text.strip()]
+        return self._asking(asker, self._unheard(later))
+
+    def revise(self) -> list[Decision]:
+        if len(self.versions) > MAX_REVISIONS:
+            limit = f"Pull request #{self.pull.number} has had {MAX_REVISIONS} revisions."
+            self.emit(Notice(f"{limit} Only `ratchet revise` asks for more."))
+            return []
+        return self._asking(self.record, self._unheard(remarks.requests(self.said)) | self._failed_checks())
+
+    def _asking(self, of: Record, words_by_mark: Mapping[str, str]) -> list[Decision]:
+        if not (fitting := dict(_as_many_as_fit(words_by_mark))):
+            return []
+        return [Revise(of.run, " ".join(fitting.values())), Heard(self.record.run, list(fitting))]
+
+    def _is_new(self, mark: str) -> bool:
+        return not any(mark in version.heard for version in self.versions)
+
+    def _unheard(self, said: list[Remark]) -> dict[str, str]:
+        return {remark.id: str(remark) for remark in said if self._is_new(remark.id)}
+
+    def _closing_comment(self) -> str:
+        """The remark of whoever closed it that is nearest in time, unless a revision has long since dealt with it."""
+        closing = next(iter(self.pull.timeline_items), None)
+        if not closing or not closing.actor:
+            return ""
+
+        def distance(remark: Remark) -> timedelta:
+            return abs(remark.time - closing.created_at)
+
+        theirs = [remark for remark in self.said if remark.login == closing.actor.login and remark.text.strip()]
+        fresh = [remark for remark in theirs if self._is_new(remark.id) or distance(remark) < AROUND_CLOSING]
+        return as_data(min(fresh, key=distance).text) if fresh else ""
+
+    def _failed_checks(self) -> dict[str, str]:
+        """A check goes by its name alone, so one that fails again after a revision asks for no other."""
+        if sum(_has_heard(version, CHECK) for version in self.versions) >= MAX_REVISIONS_FOR_CHECKS:
+            return {}
+        found: dict[str, str] = {}
+        try:
+            with as_ratchet_error():
+                for check in checks.failed(self.hosted, self.pull.number):
+                    if self._is_new(mark := CHECK + fingerprint("check", check.label)):
+                        is_told = len(found) < MAX_CHECKS_TOLD  # a matrix fails in many jobs for one cause
+                        found[mark] = checks.report(self.hosted, check) if is_told else checks.headline(check)
+        except RatchetError as error:
+            rights = "That takes the rights `checks: read` and `statuses: read`."
+            self.emit(Notice(f"The checks of pull request #{self.pull.number} were not read. {rights} {error}"))
+        return found
 
 
 def _has_heard(record: Record, kind: str) -> bool:
     return any(mark.startswith(kind) for mark in record.heard)
 
 
-def _closing_comment(pull: Pull, said: Sequence[Remark], heard: set[str]) -> str:
-    """The remark of whoever closed it that is nearest in time, unless a revision has long since dealt with it."""
-    closing = next(iter(pull.timeline_items), None)
-    if not closing or not closing.actor:
-        return ""
-
-    def distance(remark: Remark) -> timedelta:
-        return abs(remark.time - closing.created_at)
-
-    theirs = [remark for remark in said if remark.login == closing.actor.login and remark.text.strip()]
-    fresh = [one for one in theirs if one.id not in heard or distance(one) < AROUND_CLOSING]
-    return as_data(min(fresh, key=distance).text) if fresh else ""
-
-
-def _asking(said: list[Remark], asker: Record | None) -> list[Remark]:
-    """After a question, even "OK" is an answer."""
-    if not asker:
-        return remarks.requests(said)
-    return [one for one in said if one.time >= datetime.fromisoformat(asker.time) and one.text.strip()]
-
-
-def _failed_checks(hosted: Hosted, number: int, emit: Emit) -> dict[str, str]:
-    """A check goes by its name alone, so one that fails again after a revision asks for no other."""
-    try:
-        with as_ratchet_error():
-            failures = checks.failed(hosted, number)
-    except RatchetError as error:
-        emit(Notice(f"Reading the checks of #{number} takes the rights `checks: read` and `statuses: read`. {error}"))
-        return {}
-    return {CHECK + fingerprint("check", failure.name): as_data(str(failure)) for failure in failures}
-
-
-def _as_many_as_fit(asked: Mapping[str, str]) -> dict[str, str]:
+def _as_many_as_fit(words_by_mark: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """The others stay unheard, for the next cycle."""
-    fitting = {}
     room = MAX_WORDS
-    for mark, words in asked.items():
+    for mark, words in words_by_mark.items():
         room -= len(words) + 1
         if room < 0:
-            break
-        fitting[mark] = words
-    return fitting
+            return
+        yield mark, words
