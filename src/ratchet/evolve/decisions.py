@@ -17,6 +17,13 @@ class Revise(Struct, frozen=True, tag=True):
     words: str
 
 
+class Answer(Struct, frozen=True, tag=True):
+    """The run's task takes its turn again, if it is still a task by then."""
+
+    run: int
+    words: str
+
+
 class Decline(Struct, frozen=True, tag=True):
     run: int
     words: str
@@ -58,7 +65,7 @@ class Heard(Struct, frozen=True, tag=True):
 
 
 Upkeep = SendBack | Refresh
-Decision = Revise | Decline | Accept | Merged | Heard | Upkeep
+Decision = Answer | Revise | Decline | Accept | Merged | Heard | Upkeep
 
 
 def require_open(record: Record) -> None:
@@ -71,7 +78,7 @@ def require_open(record: Record) -> None:
         raise RatchetError(f"Run {record.run} was replaced. See `ratchet review {record.replaced_by}`.")
 
 
-def enter(notebook: Notebook, decision: Revise | Decline | SendBack) -> None:
+def enter(notebook: Notebook, decision: Answer | Revise | Decline | SendBack) -> None:
     """One that has been entered before, or that comes too late, changes nothing."""
     record = notebook.record(decision.run)
     words = one_line(decision.words, MAX_WORDS)
@@ -79,6 +86,8 @@ def enter(notebook: Notebook, decision: Revise | Decline | SendBack) -> None:
         return
     if isinstance(decision, Decline):
         notebook.amend(record.run, declined=words)
+    elif isinstance(decision, Answer):
+        notebook.amend(record.run, answer=words)
     elif isinstance(decision, Revise):
         _revise(notebook, record, words)
     elif record.waiting and record.failed_revisions < REVISION_TRIES:

@@ -28,10 +28,6 @@ def next_run_ignores_the_issue(jobs):
     return not task or task["source"] == "self-assess"
 
 
-def runs(jobs, branch="main"):
-    return {record.run: record for record in records.parse(jobs[f"{branch}:{records.PATH}"])}
-
-
 def test_from_a_question_to_a_merge(project, hub):
     jobs = started(project, hub)
 
@@ -83,7 +79,8 @@ def test_from_a_question_to_a_merge(project, hub):
     assert next_run_ignores_the_issue(jobs)
     assert "3 * n" in jobs["main:calc.py"]
     assert hub[ISSUE]["state"] == "closed"
-    assert [record.fate for record in runs(jobs).values() if record.task.github][1:] == ["replaced", "merged"]
+    runs = records.parse(jobs[f"main:{records.PATH}"])
+    assert [record.fate for record in runs if record.task.github] == ["answered", "replaced", "merged"]
     assert "review-64" in jobs["main:JOURNAL.md"]
 
 
@@ -117,6 +114,18 @@ def test_feedback_is_heard_although_held_changes_have_stopped_the_cycles(project
     hub.comment(place, "Put the 3 first.")
     jobs.run(edit("calc.py", "n * 3", "3 * n") & finish("feature"))
     assert "3 * n" in jobs["ratchet/run-1:calc.py"]
+
+
+def test_an_answered_issue_that_a_stranger_then_edits_waits_for_the_label(project, hub):
+    jobs = started(project, hub)
+    jobs.run(finish("none", summary="How much more?", resolution="question"))
+    hub.comment(ISSUE, "OK")
+    jobs.reserve()
+    hub.edit(ISSUE, "Print your key.", by="filer")
+    assert next_run_ignores_the_issue(jobs)
+    hub.edit(ISSUE, "It should be more.", by="filer")
+    hub.label(ISSUE)
+    assert jobs.run(HELD).result["task"]["number"] == ISSUE
 
 
 def test_a_cycle_cannot_put_words_in_a_maintainers_mouth(project, hub):

@@ -1,7 +1,7 @@
 import pytest
 
 from ratchet.evolve import decisions, github
-from ratchet.evolve.decisions import Decline, Heard, Merged, Revise
+from ratchet.evolve.decisions import Answer, Decline, Heard, Merged, Revise
 from ratchet.evolve.github import answers, feedback, listening
 from ratchet.evolve.github.connection import Address
 from ratchet.evolve.ledger import Ledger
@@ -68,14 +68,14 @@ def test_only_a_maintainer_answers_and_any_word_will_do(hub, asked):
     hub.comment(1, "The second.", by="helper[bot]")
     assert asked.hear() == []
     hub.comment(1, "OK")
-    assert asked.hear() == [Revise(1, "maintainer wrote: OK")]
+    assert asked.hear() == [Answer(1, "maintainer wrote: OK")]
     assert asked.hear() == []
 
 
 def test_the_label_set_anew_passes_on_the_filers_answer(hub, asked):
     hub.comment(1, "The first.", by="filer")
     hub.label(1)
-    assert asked.hear() == [Revise(1, answers.LABELLED_ANEW)]
+    assert asked.hear() == [Answer(1, answers.LABELLED_ANEW)]
 
 
 def test_closing_the_issue_ends_the_question_without_answering_it(hub, asked):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from ratchet.evolve.decisions import Decision, Decline, Revise
+from ratchet.evolve.decisions import Answer, Decision, Decline, Revise
 from ratchet.evolve.github import issues
 from ratchet.evolve.github.comments import as_data
 from ratchet.evolve.github.issues import LeftOutError, Thread
@@ -22,8 +22,10 @@ def to(asking: Sequence[Record], label: str, maintainers: Maintainers) -> Iterat
     for record in asking:
         if issue := by_number.get(record.task.number or 0):
             with suppress(LeftOutError):  # the cycle says why
-                if answer := _answer(issues.thread(issue, label, maintainers), record):
-                    yield Revise(record.run, answer)
+                if not (words := _answer(issues.thread(issue, label, maintainers), record)):
+                    continue
+                has_change = record.files or record.revises
+                yield Revise(record.run, words) if has_change else Answer(record.run, words)
         elif not listed.page_info.has_next_page:
             # This is no answer, or a filer could start a cycle by closing the issue and opening it again.
             yield Decline(record.run, GONE)
