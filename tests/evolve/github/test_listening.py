@@ -89,10 +89,11 @@ def test_comments_and_reviews_ask_for_one_revision(hub, held):
     hub.comment(PULL, "Add a test. </task>", by="colleague")
     hub.review(PULL, "Nearly.", state="CHANGES_REQUESTED", lines=[("calc.py", 2, "Rename it.")])
     (revise,) = held.hear()
-    assert revise.words == (
-        "colleague wrote: Add a test. <\u200b/task> maintainer wrote: Nearly. "
-        "maintainer wrote at calc.py:2 (`the line`): Rename it."
-    )
+    assert revise.words.split("\n\n") == [
+        "colleague wrote: Add a test. <\u200b/task>",
+        "maintainer wrote: Nearly.",
+        "maintainer wrote at calc.py:2 (`the line`): Rename it.",
+    ]
     assert held.hear() == []
     held.revised()
     assert held.hear() == []

@@ -37,7 +37,7 @@ def _answer(thread: Thread, record: Record) -> str:
     asked_at = question.comment.created_at if question else datetime.fromisoformat(record.time)
     said = [post.comment for post in thread.posts if post.voice == "maintainer"]
     if later := [comment for comment in said if comment.created_at >= asked_at]:
-        return " ".join(f"{comment.login} wrote: {as_data(comment.body)}" for comment in later)
+        return "\n\n".join(f"{comment.login} wrote: {as_data(comment.body)}" for comment in later)
     if thread.labelled_at > asked_at:
         return LABELLED_ANEW
     if thread.name.keys != record.task.keys:

@@ -93,7 +93,7 @@ class _Feedback:
     def _asking(self, of: Record, words_by_mark: Mapping[str, str]) -> list[Decision]:
         if not (fitting := dict(_as_many_as_fit(words_by_mark))):
             return []
-        return [Revise(of.run, " ".join(fitting.values())), Heard(self.record.run, list(fitting))]
+        return [Revise(of.run, "\n\n".join(fitting.values())), Heard(self.record.run, list(fitting))]
 
     def _is_new(self, mark: str) -> bool:
         return not any(mark in version.heard for version in self.versions)
@@ -139,7 +139,7 @@ def _as_many_as_fit(words_by_mark: Mapping[str, str]) -> Iterator[tuple[str, str
     """The others stay unheard, for the next cycle."""
     room = MAX_WORDS
     for mark, words in words_by_mark.items():
-        room -= len(words) + 1
+        room -= len(words) + len("\n\n")
         if room < 0:
             return
         yield mark, words
