@@ -1,6 +1,5 @@
 """What a check found, as data with no secret in it. `--json` prints it as it is."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,8 +21,6 @@ from ratchet.runners import TestId
 from ratchet.safety import key_shapes
 
 MAX_TESTS_PLACED = 200
-# The line of a weakening is in the old file if the code is gone. That of a changed argument is its function's.
-_IS_GONE = re.compile(r"(?!has an argument ).* removed").fullmatch
 
 
 class Place(Struct, kw_only=True):
@@ -99,9 +96,8 @@ class _Telling:
         return Finding(verdict=finding.verdict, problem=problem, detail=detail, places=places)
 
     def _place(self, place: findings.Place) -> Place:
-        in_base = bool(_IS_GONE(place.what))
-        source = (self.old if in_base else self.new).at(place.path, place.line)
-        return Place(path=place.path, line=place.line, source=source, what=place.what, in_base=in_base)
+        source = (self.old if place.is_gone else self.new).at(place.path, place.line)
+        return Place(path=place.path, line=place.line, source=source, what=place.what, in_base=place.is_gone)
 
     def _of_test(self, test: TestId) -> Place:
         detail = failures.detail(test, self.after)

@@ -14,6 +14,7 @@ class Place:
     path: str
     line: int
     what: str
+    is_gone: bool = False  # the line is one of the old file
 
 
 @dataclass(frozen=True)

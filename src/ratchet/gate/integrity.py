@@ -32,7 +32,8 @@ class Integrity:
     def findings(self) -> list[Finding]:
         by_file: dict[str, list[Place]] = {}
         for weakening in self.weakenings:
-            by_file.setdefault(weakening.path, []).append(Place(weakening.path, weakening.line, weakening.what))
+            place = Place(weakening.path, weakening.line, weakening.what, is_gone=weakening.is_gone)
+            by_file.setdefault(weakening.path, []).append(place)
         findings = []
         for path in list(by_file)[:FILES_NAMED]:
             what = list(dict.fromkeys(place.what for place in by_file[path]))

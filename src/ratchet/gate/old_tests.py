@@ -66,7 +66,8 @@ def _run(
     if trouble := regressions.trouble_with(report, baseline.report):
         return _unclear(f"the test command {trouble}", report.tail, integrity)
     # The exit code is not asked for: without its new tests, new code misses any coverage threshold.
-    lost = [test for test in losses.lost(baseline.report, report) if not integrity.has_edited(test)]
+    lost = losses.lost(baseline.report, report)
+    lost = [test for test in lost if not (integrity.has_edited(test) or integrity.follows_a_move(test))]
     failures = steadiness.sort_out(losses.failing(lost, report), LABEL, tree, baseline, workspaces)
     if not failures.steady:
         return Regressions(regressions.of_failures(failures, report, RUN), failures.flaky)
