@@ -138,3 +138,21 @@ def test_a_pull_request_under_actions(project):
     assert ran.result["base_name"] == "origin/main"
     assert "::error title=ratchet check,file=tests/test_calc.py,line=8::" in ran.err
     assert "test_double" in summary.read_text()
+
+
+@pytest.mark.slow
+def test_a_scratch_file_or_a_large_one_is_only_a_remark(project):
+    project.put({"calc.py.bak": CODE, "large.txt": "a\n" * 600_000})
+    result = project.cli("check", "--json").result
+    assert result["outcome"] == "held"
+    assert result["tests"]["passed"] == 2
+
+
+@pytest.mark.slow
+def test_neither_a_failing_check_nor_a_conflict_hides_a_broken_test(project):
+    project.configure("checks = 'test ! -e notes.md'")
+    project.put(BROKEN | {"notes.md": "<<<<<<< ours\n"})
+    out = project.cli("check").out
+    assert "test_double" in out
+    assert "test ! -e notes.md" in out
+    assert "Conflict markers" in out

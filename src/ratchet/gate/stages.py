@@ -61,8 +61,13 @@ def judge(diff: Diff, claim: Claim, baseline: Baseline, workspaces: Workspaces, 
 def examine(diff: Diff, baseline: Baseline, workspaces: Workspaces) -> Judgement:
     """A person's change, of which nothing is claimed, and which may touch protected paths."""
     stages = _Stages(workspaces, model=None)
-    judgement = Judgement(diff=diff, claim=Claim(kind=None), baseline=baseline, findings=_unfit(diff))
-    return _through([stages.checks, stages.tests, stages.old_tests, stages.evidence], judgement)
+    judgement = Judgement(diff=diff, claim=Claim(kind=None), baseline=baseline)
+    judgement = judgement.adding(leaks.check(diff) + syntax.check(diff))
+    judgement = _through([stages.tests, stages.old_tests, stages.evidence], judgement)
+    # These come last, so that neither a linter nor a stray file hides what the tests say.
+    if judgement.after and not judgement.untested:
+        judgement = stages.checks(judgement)
+    return judgement.adding(hygiene.check_for_a_person(diff))
 
 
 def retest(diff: Diff, baseline: Baseline, workspaces: Workspaces) -> Judgement:
