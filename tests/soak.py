@@ -1,4 +1,5 @@
-"""Many cycles against a model that mixes good changes, bad ones, outages and kills, while a person pushes.
+"""Many cycles against a model that mixes good changes, bad ones, outages and kills, while a person pushes,
+answers, revises, accepts and declines.
 Every reply costs money, and the month's figure must never be below what the model served.
 
 Usage: uv run python tests/soak.py [--cycles 200] [--seed 1]
@@ -15,9 +16,10 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from ratchet.notebook import journal
+from ratchet.notebook import issues, journal
 
 from support.model import Fail, Model, Say, edit, finish, shell, write
 from support.project import KEY, SPOIL, Project, until
@@ -32,6 +34,16 @@ FAULTS = [
     edit("tests/test_calc.py", "half(4) == 2", "True"),
 ]
 KINDS = {"kill when paid": 2, "kill": 3, "good": 8, "bad": 5, "outage": 2, "hiccup": 1, "nothing": 1}
+KINDS |= {"held": 6, "question": 2}
+# What the person does with a held change, and the fate that its run then has.
+DECISIONS = {
+    "revise": "revising",
+    "accept": "merged",
+    "decline": "declined",
+    "wait": "held",
+    "delete": "declined",
+    "squash": "merged",
+}
 MODEL = "gpt-4o"
 REPLY_TOKENS = 20_000
 REPLY_DOLLARS = 0.2  # for its output alone
@@ -51,13 +63,15 @@ class Billing(Model):
 class Soak:
     def __init__(self, project, chance):
         project.env["OPENAI_MODEL"] = MODEL
-        project.configure("max_cost_per_month = 1_000_000")
+        project.configure("max_cost_per_month = 1_000_000\nhold = ['held/*']")
         self.project = project
         self.chance = chance
         self.remote = project.add_remote()
         self.person = project.clone("person")
         self.pushed = []
         self.bad = set()
+        self.accepted = set()  # the files that must be on the branch
+        self.decided = Counter()
         self.usual = 1  # seconds that a good cycle takes
 
     def person_pushes(self, name):
@@ -83,9 +97,12 @@ class Soak:
             "hiccup": [Fail(503, headers={"Retry-After": "0.01"}), Say(calls=work.calls, ending="dropped"), work, done],
             "kill when paid": [work, lambda _: self.kill() or Fail(402)],
             "nothing": [finish("none")],
+            "held": [work & write(f"held/{number}.md", "For a person.\n"), done],
+            "question": [finish("none", resolution="question", summary=f"Which way, in cycle {number}?")],
         }.get(kind, [work, done])
         self.bad |= {f"m{number}.py"} if kind == "bad" else set()
         self.person_pushes(f"before-{number}")
+        revising = [record for record in self.project.records if record.being_revised]
         racing = not kind.startswith("kill") and self.chance.random() < 0.4
         first = (lambda _: self.person_pushes(f"during-{number}") or steps[0]) if racing else steps[0]
         self.project.model.script(first, *steps[1:] or steps)
@@ -98,14 +115,65 @@ class Soak:
             self.kill()
         ending = re.findall(r'"outcome":"(\w+)"', self.process.communicate(timeout=120)[0])[-1:] or ["killed"]
         if kind in ("good", "hiccup"):
-            assert ending == ["landed"], f"a good change was {ending[0]}"
+            assert ending == ["landed"] or (revising and ending == ["held"]), f"a good change was {ending[0]}"
             self.usual = time.monotonic() - began
+        if revising and kind != "kill":
+            assert revising[0].revision in self.project.model.seen[0].text, "the author was not told what to revise"
         until(lambda: not self.processes(), 10)
         assert ending == ["killed"] or not list(self.project.temporary.iterdir()), "a scratch folder is left"
         if ending == ["killed"]:
             self.check_the_money()
             self.project.evolve(Fail(401), flags=["--push"])  # lands a passed change that the kill left
         return f"{kind}: {ending[0]}"
+
+    def person_decides(self, number):
+        """In a clone of their own, on all that waits."""
+        self.project.git("pull", "-q", "--no-rebase", "--prune", at=self.person)
+        waiting = self.command("review", "--json").result["waiting"]
+        for one in waiting:
+            if one["kind"] == "question":
+                self.answer(one["run"], f"This way, after cycle {number}.")
+            elif one["kind"] == "held":
+                # Each in turn, so that a short soak meets them all.
+                decision = list(DECISIONS)[(self.decided.total() - self.decided["answer"]) % len(DECISIONS)]
+                self.decide(one["run"], one["branch"], decision)
+                self.decided[decision] += 1
+
+    def answer(self, run, words):
+        text = (self.person / issues.PATH).read_text()
+        answered, found = re.subn(rf"run {run} \(question\).*\n", rf"\g<0>\n{words}\n", text)
+        if found and self.chance.random() < 0.5:
+            self.project.commit({issues.PATH: answered}, self.person)
+            self.project.git("push", "-q", at=self.person)
+        else:
+            self.command("revise", run, "-m", words, "--push")
+        assert self.command("review", run, "--json").result["record"]["answer"] == words
+        self.decided["answer"] += 1
+
+    def decide(self, run, branch, decision):
+        git = partial(self.project.git, at=self.person)
+        files = {file["path"] for file in self.command("review", run, "--json").result["record"]["files"]}
+        if decision == "accept":
+            self.command("accept", run, "--push")
+        elif decision in ("revise", "decline"):
+            self.command(decision, run, "-m", f"Not as run {run} has it.", "--push")
+        elif decision == "squash":
+            git("merge", "-q", "--squash", f"origin/{branch}")
+            git("commit", "-q", "-m", "Take a change")
+            git("push", "-q", "origin", "main", f":{branch}")
+        elif decision == "delete":
+            git("push", "-q", "origin", f":{branch}")
+        fate = self.command("review", run, "--json").result["fate"]
+        assert fate == DECISIONS[decision], f"after {decision}, run {run} is {fate}"
+        if fate == "merged":
+            self.accepted |= files
+        elif fate == "declined":
+            self.bad |= files
+
+    def command(self, *arguments):
+        ran = self.project.cli(*arguments, at=self.person)
+        assert ran.code == 0, ran.err
+        return ran
 
     def kill(self):
         with suppress(ProcessLookupError):
@@ -135,6 +203,7 @@ class Soak:
             )
             assert "test_double" in report and "<failure" not in report, "main is red"
             assert not self.bad & set(os.listdir(root)), "a bad change landed"
+        assert all((self.person / path).exists() for path in self.accepted), "an accepted change is gone"
         numbers = [record.run for record in project.records]
         assert numbers == list(range(1, len(numbers) + 1)), "run numbers are not unique and rising"
         if numbers:
@@ -146,10 +215,9 @@ class Soak:
             for part in log.split("\0")[1:]
         }
         assert in_git == {r.run: {file.path for file in r.files if r.outcome == "landed"} for r in project.records}
-        for branch in git("branch", "--list", "ratchet/run-*", "--format=%(refname:short)", at=self.remote).split():
-            git("branch", "-D", branch, at=self.remote)  # the person declines
-            with suppress(subprocess.CalledProcessError):
-                git("branch", "-D", branch)
+        branches = git("branch", "--list", "ratchet/run-*", "--format=%(refname:short)", at=self.remote).split()
+        assert set(branches) <= {record.branch for record in project.records}, "a branch belongs to no run"
+        assert KEY not in git("log", "--all", "-p", at=self.remote), "a secret was pushed"
 
 
 if __name__ == "__main__":
@@ -162,6 +230,8 @@ if __name__ == "__main__":
         for number in range(args.cycles):
             endings[soak.cycle(number)] += 1
             soak.check()
+            soak.person_decides(number)
     print(
         f"{args.cycles} cycles kept every invariant:", ", ".join(f"{name} {n}" for name, n in sorted(endings.items()))
     )
+    print("The person:", ", ".join(f"{name} {n}" for name, n in sorted(soak.decided.items())))

@@ -1,13 +1,18 @@
 """Testing a change that a person accepts. Their word lifts holds, but no failing test, secret or protected path."""
 
-from collections.abc import Iterator, Sequence
+import dataclasses
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from ratchet.config import Config, commands
 from ratchet.core.budget import Budget
 from ratchet.core.errors import RatchetError
 from ratchet.core.events import Emit, Phase
 from ratchet.core.text import some
+from ratchet.evolve import relocking
 from ratchet.evolve.filing import Filing
 from ratchet.evolve.ledger import Ledger
 from ratchet.gate import dependencies, stages
@@ -31,56 +36,71 @@ class Acceptance:
     sandbox: Sandbox
     emit: Emit
 
-    def test(self, record: Record, tip: str, tree: str) -> None:
-        """Raises if the change must not land."""
+    def tested(self, record: Record, tip: str, tree: str) -> str:
+        """The tree to land, which may have new lock files. Raises if the change must not land."""
         diff = self._diff(tip, tree)
         if not diff.changes:
-            return
+            return tree
         git_rules.follow(self.filing.store, self.filing.repository.git, tip)
-        _refuse_rejected(record, stages.without_running(diff))
+        self._refuse_unfit(record, diff)
+        with self._workspaces(tip) as workspaces:
+            self.emit(Phase("baseline"))
+            backlog = Ledger.at(self.filing.repository, tip).backlog(self.config.evolve)
+            baseline = measure(workspaces, backlog.flaky_tests)
+            judgement = None
+            if not any(map(dependencies.is_manifest, diff.paths)):
+                judgement = self._gate(record, diff, baseline, workspaces)
+        if not judgement or judgement.untested:
+            diff = self._relocked(diff)
+            self._refuse_unfit(record, diff)
+            judgement = self._gate_installed(record, diff, baseline)
+        self._refuse(record, judgement.deciding if judgement.untested else _rejections(judgement.findings))
+        return diff.tree
+
+    def _refuse_unfit(self, record: Record, diff: Diff) -> None:
+        self._refuse(record, _rejections(stages.without_running(diff)))
         if dirty := self.filing.repository.uncommitted(diff.paths):
             raise RatchetError(f"{some(dirty)} has uncommitted changes. Commit or stash them first.")
-        judgement = self._judgement(record, diff)
-        _refuse_rejected(record, judgement.findings)
-        if judgement.untested:
-            raise RatchetError(
-                f"Run {record.run} was not accepted. {judgement.findings[-1].problem} "
-                "Have `setup` in ratchet.toml install what it needs, or install that yourself."
-            )
 
-    def _judgement(self, record: Record, diff: Diff) -> Judgement:
-        setups = list(self._setups(diff))
-        with self._workspaces(diff.base) as workspaces:
-            self.emit(Phase("baseline"))
-            backlog = Ledger.at(self.filing.repository, diff.base).backlog(self.config.evolve)
-            baseline = measure(workspaces, backlog.flaky_tests)
-            installs = any(map(dependencies.is_manifest, diff.paths))
-            if not (installs and setups):
-                judgement = self._gate(record, diff, baseline, workspaces)
+    def _refuse(self, record: Record, findings: Sequence[Finding]) -> None:
+        if not findings:
+            return
+        way_out = f"`ratchet revise {record.run} -m WHAT` has the next cycle mend it."
+        if record.untested and not commands(self.config.evolve.setup):
+            way_out = (
+                f"ratchet.toml has no `setup`, so install its packages yourself if you have not. Or else {way_out}"
+            )
+        raise RatchetError(
+            " ".join([f"Run {record.run} was not accepted.", *(one.problem for one in findings), way_out])
+        )
+
+    def _relocked(self, diff: Diff) -> Diff:
+        setup = commands(self.config.evolve.setup)
+        is_locked = dependencies.has_locks(diff.store.files(diff.tree))
+        if not setup or not is_locked or not dependencies.edits_a_manifest(diff):
+            return diff
+        self.emit(Phase("lock", "updating the lock files"))
+        config = dataclasses.replace(self.config, evolve=replace(self.config.evolve, setup=relocking.thawed(setup)))
+        with dataclasses.replace(self, config=config)._workspaces(_commit(diff, diff.tree)) as workspaces:
+            return self._diff(diff.base, relocking.with_new_locks(workspaces))
+
+    def _gate_installed(self, record: Record, diff: Diff, baseline: Baseline) -> Judgement:
+        """`setup` now has network: on the new manifests alone if that is enough, or else on the whole change."""
+        manifests = diff.mix(lambda change: change.new if dependencies.is_manifest(change.path) else change.old)
+        if manifests not in (diff.tree, diff.store.tree_of(diff.base)):
+            with suppress(RatchetError), self._workspaces(_commit(diff, manifests)) as workspaces:
+                judgement = self._gate(record, self._diff(workspaces.base, diff.tree), baseline, workspaces)
                 if not judgement.untested:
                     return judgement
-        for commit in setups:
-            with self._workspaces(commit) as workspaces:
-                rest = self._diff(commit, diff.tree)
-                judgement = self._gate(record, rest if rest.changes else diff, baseline, workspaces)
-            if not judgement.untested:
-                break
-        return judgement
-
-    def _setups(self, diff: Diff) -> Iterator[str]:
-        """Commits on which `setup` may now run with network: with the new manifests alone, or else with everything."""
-        if not commands(self.config.evolve.setup):
-            return
-        manifests = diff.mix(lambda change: change.new if dependencies.is_manifest(change.path) else change.old)
-        for tree in dict.fromkeys([manifests, diff.tree]):
-            if tree != diff.store.tree_of(diff.base):
-                yield diff.store.commit(tree, [diff.base], "What a person agreed to install\n", IDENTITY)
+        with self._workspaces(_commit(diff, diff.tree)) as workspaces:
+            return self._gate(record, diff, baseline, workspaces)
 
     def _gate(self, record: Record, diff: Diff, baseline: Baseline, workspaces: Workspaces) -> Judgement:
         """A change that was held untested has the rest of the gate still to pass. Any other has had it."""
         self.emit(Phase("gate"))
         if record.untested and record.outcome == "held":
-            return stages.judge(diff, Claim(kind=record.kind), baseline, workspaces, model=None)
+            claim = Claim(kind=record.kind, untestable=record.untestable)
+            return stages.judge(diff, claim, baseline, workspaces, model=None)
         return stages.retest(diff, baseline, workspaces)
 
     def _workspaces(self, base: str) -> Workspaces:
@@ -97,9 +117,9 @@ class Acceptance:
         )
 
 
-def _refuse_rejected(record: Record, findings: Sequence[Finding]) -> None:
-    if problems := [finding.problem for finding in findings if finding.verdict == "rejected"]:
-        raise RatchetError(
-            f"Run {record.run} was not accepted. {' '.join(problems)} "
-            f"`ratchet revise {record.run} -m WHAT` has the next cycle mend it."
-        )
+def _commit(diff: Diff, tree: str) -> str:
+    return diff.store.commit(tree, [diff.base], "What a person agreed to install\n", IDENTITY)
+
+
+def _rejections(findings: Sequence[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.verdict == "rejected"]

@@ -11,7 +11,7 @@ CHANGE_TRAILER = "Ratchet-Change"
 INVISIBLE = "\u200b"
 _ISSUE = r"(?:[\w.-]+/[\w.-]+)?#\d+|GH-\d+|https?://\S+/(?:issues|pull)/\d+"
 _CLOSING = re.compile(rf"\b((?:clos|fix|resolv|implement)(?:e|es|ed|s|ing)?\b:? *(?:issues? +)?)({_ISSUE})", re.I)
-_SKIPPING = re.compile(r"\[([^\]]*\b(?:ci|actions)\b[^\]]*)\]", re.I)
+_SKIPPING = re.compile(r"\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]", re.I)
 _MENTION = re.compile(r"(?<![\w`])@\w(?:[\w./-]*\w)?")
 _CODE = re.compile(r"((?<![`\\])`[^`\n]+`(?!`))")
 _INSTRUCTION = re.compile(r"^(?=Ratchet-|This reverts commit|[\w-]+-by:|skip-checks:|---|diff -|#)", re.I | re.M)

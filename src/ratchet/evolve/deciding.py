@@ -71,8 +71,9 @@ def accept(config: Config, run: int, push: bool, sandbox: Sandbox, emit: Emit) -
                 f"Run {run} conflicts with the branch in {some(list(carried.conflicts))}. "
                 f'`ratchet revise {run} -m "Bring it up to date"` has the next cycle resolve that.'
             )
-        Acceptance(config=config, filing=filing, sandbox=sandbox, emit=emit).test(desk.record, desk.tip, carried.tree)
-        return desk.landing.decide(Accept(run, desk.tip, carried.tree))
+        acceptance = Acceptance(config=config, filing=filing, sandbox=sandbox, emit=emit)
+        tree = acceptance.tested(desk.record, desk.tip, carried.tree)
+        return desk.landing.decide(Accept(run, desk.tip, tree))
 
 
 @contextmanager

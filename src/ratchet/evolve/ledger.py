@@ -31,12 +31,14 @@ class Ledger:
     lost: list[Record]  # gone from the notebook, yet their numbers are taken and their money is spent
     account: Account
     on_remote: list[Charge]
+    last_on_branch: int  # later runs are only on the side branch
 
     @classmethod
     def at(cls, repository: Repository, commit: str, notebook: Notebook | None = None) -> "Ledger":
         """`notebook` stands in for the commit's own."""
         notebook = notebook or repository.notebook(commit)
         branches = repository.own_branches()
+        last_on_branch = notebook.last_run
         for side in dict.fromkeys(branches.get(SIDE_BRANCH, ())):
             notebook.take_in(repository.notebook(side).records)
         history = History.at(repository, commit)
@@ -53,6 +55,7 @@ class Ledger:
             lost=lost,
             account=repository.account,
             on_remote=reservations.read(repository),
+            last_on_branch=last_on_branch,
         )
 
     @property

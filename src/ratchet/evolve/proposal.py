@@ -131,6 +131,7 @@ def _measured(attempt: Attempt, result: Result, state: str) -> Proposal:
             "title": claim.title,
             "summary": claim.summary,
             "learning": claim.learning,
+            "untestable": claim.untestable,
         }
         record = replace(record, **said, follow_ups=list(claim.follow_ups), resolution=claim.resolution)
     return Proposal(record).measured(judgement) if judgement else Proposal(record)

@@ -53,3 +53,14 @@ class Remote:
         """Set each ref to its commit, or delete it if it has none: all or nothing, and never forced."""
         specs = [f"{commit}:{ref}" for ref, commit in refs.items()]
         self.git("push", "-q", "--atomic", "--no-follow-tags", *flags, self.name, *specs)
+        if "--dry-run" not in flags:
+            self._remember(refs)
+
+    def _remember(self, refs: Mapping[str, str]) -> None:
+        """Of itself, git notes no kept change, and in a single-branch clone no branch of Ratchet's."""
+        places = {"refs/heads/ratchet/": f"refs/remotes/{self.name}/ratchet/", f"{KEPT_REFS}/": f"{KEPT_ON_REMOTE}/"}
+        for ref, commit in refs.items():
+            for there, here in places.items():
+                if ref.startswith(there):
+                    copy = here + ref.removeprefix(there)
+                    self.git.attempt("update-ref", *([copy, commit] if commit else ["-d", copy]))

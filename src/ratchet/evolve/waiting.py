@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ratchet.evolve.ledger import Ledger
+from ratchet.evolve.ledger import SIDE_BRANCH, Ledger
 from ratchet.notebook import issues, roadmap
 from ratchet.notebook.records import Record, TaskName
 
@@ -30,6 +30,10 @@ def waiting(ledger: Ledger) -> list[Waiting]:
     found += [_held(record) for record in ledger.waiting]
     found += [_question(record) for record in ledger.notebook.records if record.asks and not record.is_held]
     found += [_proposal(item) for item in ledger.notebook.items if item.needs_tick]
+    for one in found:
+        is_in_a_file = one.edit and not (one.task and one.task.github)
+        if is_in_a_file and (one.run or 0) > ledger.last_on_branch:
+            one.edit = f"Merge {SIDE_BRANCH} first. {one.edit}"
     return found
 
 

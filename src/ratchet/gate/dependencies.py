@@ -13,7 +13,7 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from ratchet.gate import conventions
+from ratchet.gate import conventions, manifests
 from ratchet.gate.diff import Diff
 from ratchet.workspace.detect.sources import dig, items, strings, table
 
@@ -31,6 +31,16 @@ _CARGO_TABLES = ("dependencies", "dev-dependencies", "build-dependencies", "dev_
 def is_manifest(path: str) -> bool:
     """Whether the file says what to install."""
     return bool(_reader(path) or _LOCKS.search(path))
+
+
+def edits_a_manifest(diff: Diff) -> bool:
+    """In more than the package's description."""
+    edited = (change for change in diff.changes if _reader(change.path))
+    return not all(manifests.only_describes(change.path, *diff.texts(change)) for change in edited)
+
+
+def has_locks(paths: Iterable[str]) -> bool:
+    return any(_LOCKS.search(path) or posixpath.basename(path) == "go.mod" for path in paths)
 
 
 def new_packages(diff: Diff, installed: str) -> list[str]:

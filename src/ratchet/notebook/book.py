@@ -138,7 +138,8 @@ class Notebook:
 
     def new_items(self, titles: Sequence[str]) -> list[str]:
         """Those that the roadmap lacks and has room for. One that a person has deleted is not proposed again."""
-        earlier = {roadmap.identity(one) for record in self.records if not record.is_held for one in record.follow_ups}
+        entered = (record for record in self.records if record.in_effect or record.outcome == "unchanged")
+        earlier = {roadmap.identity(title) for record in entered for title in record.follow_ups}
         fresh = [title for title in titles if roadmap.identity(title) not in earlier]
         return roadmap.propose(self._texts[roadmap.PATH], fresh, 0)[1]
 

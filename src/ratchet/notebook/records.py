@@ -113,6 +113,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     follow_ups: list[str] = []
     resolution: Resolution | None = None
     question: str = ""
+    untestable: str = ""  # why no test can prove it
     # What the harness measured.
     id: str = ""
     base: str = ""
