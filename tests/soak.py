@@ -88,8 +88,12 @@ class Soak:
         (kind,) = self.chance.choices(list(KINDS), list(KINDS.values()))
         if number < len(KINDS):  # a short soak meets every kind too
             kind = list(KINDS)[number]
-        test = f"def test_{number}():\n    import m{number}\n"
-        work = write(f"m{number}.py", "") & write(f"tests/test_m{number}.py", test) & shell("setsid sleep 600 &")
+        test = f"def test_{number}():\n    import m{number}\n\n    assert m{number}.VALUE == {number}\n"
+        work = (
+            write(f"m{number}.py", f"VALUE = {number}\n")
+            & write(f"tests/test_m{number}.py", test)
+            & shell("setsid sleep 600 &")
+        )
         done = finish("feature", title=f"Add m{number}")
         steps = {
             "bad": [work & self.chance.choice(FAULTS), done],
@@ -113,9 +117,10 @@ class Soak:
         if kind == "kill":
             time.sleep(self.chance.uniform(0.1, 1.1) * self.usual)
             self.kill()
-        ending = re.findall(r'"outcome":"(\w+)"', self.process.communicate(timeout=120)[0])[-1:] or ["killed"]
+        printed = self.process.communicate(timeout=120)[0]
+        ending = re.findall(r'"outcome":"(\w+)"', printed)[-1:] or ["killed"]
         if kind in ("good", "hiccup"):
-            assert ending == ["landed"] or (revising and ending == ["held"]), f"a good change was {ending[0]}"
+            assert ending == ["landed"] or (revising and ending == ["held"]), printed.splitlines()[-1]
             self.usual = time.monotonic() - began
         if revising and kind != "kill":
             assert revising[0].revision in self.project.model.seen[0].text, "the author was not told what to revise"

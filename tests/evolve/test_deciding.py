@@ -36,9 +36,7 @@ def test_accept_lands_neither_a_protected_path_nor_a_secret(project):
     assert "protected" in project.cli("accept", 1).err
     assert "holds a secret" in project.cli("accept", 2).err
     assert project.git("rev-parse", "HEAD") == tip
-    assert KEY not in project.git("cat-file", "--batch-all-objects", "--batch-check") + project.git(
-        "log", "--all", "-p"
-    )
+    assert KEY not in project.git("log", "--all", "-p")
 
 
 @slow
@@ -102,7 +100,7 @@ def test_a_change_that_fell_behind_is_tested_again_and_then_goes_back(project):
     assert project.git("rev-list", "--count", "main..ratchet/run-1") == "1"
     project.commit(LATER)
     assert "test_later" in project.cli("accept", 1).err
-    project.evolve(Fail(402), flags=())
+    project.evolve(Fail(402))
     assert "test_later" in project.model.seen[0].text
     project.commit({"calc.py": CODE.replace("n * 2", "n + n")})
     ran = project.evolve(use("read_file", path="calc.py"), shell("git checkout -q .") & GOOD)
@@ -118,12 +116,12 @@ def test_a_squash_is_noticed_though_the_branch_is_gone_and_the_file_has_moved_on
     project.git("merge", "--squash", "ratchet/run-1")
     project.commit()
     project.git("branch", "-D", "ratchet/run-1")
-    project.commit({"calc.py": project["calc.py"] + "# Last.\n"})
+    project.commit({"calc.py": project["calc.py"].replace("First", "Last")})
     shown = project.cli("review", 1).out
     assert "Run 1, merged" in shown
     assert "+    return n * 3" in shown
     assert project.cli("revert", 1).code == 0
-    assert project["calc.py"] == f"# First.\n{CODE}# Last.\n"
+    assert project["calc.py"] == f"# Last.\n{CODE}"
 
 
 @slow

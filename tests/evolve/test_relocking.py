@@ -10,7 +10,7 @@ from ratchet.evolve import relocking
         ("pnpm install --frozen-lockfile", "pnpm install --no-frozen-lockfile"),
         ("yarn install --frozen-lockfile", "yarn install"),
         ("uv venv && uv sync --frozen --inexact", "uv venv && uv sync --inexact"),
-        ("uvx poetry install", "uvx poetry lock && uvx poetry install"),
+        ("a && V=1 uv tool run poetry install", "a && V=1 uv tool run poetry lock && V=1 uv tool run poetry install"),
         ("make --locked", "make --locked"),
     ],
 )

@@ -23,8 +23,8 @@ class Background:
 
     @classmethod
     def of(cls, task: Task, ledger: Ledger, repository: Repository, workspaces: Workspaces) -> "Background":
-        originals = [task.revises, *ledger.notebook.originals(task.revises)] if task.revises else []
-        carried = (carry_run(repository, workspaces.store, record, workspaces.base) for record in originals)
+        lineage = ledger.notebook.lineage(task.revises)
+        carried = (carry_run(repository, workspaces.store, record, workspaces.base) for record in lineage)
         start = next(filter(None, carried), None)
         newer_than = task.revises.run if task.revises and start else 0
         runs = runs_at(task, ledger.notebook.records)

@@ -16,7 +16,7 @@ from ratchet.safety.store import Store
 class Carried:
     tree: str
     conflicts: Sequence[str] = ()  # the tree has their conflict markers
-    commit: str = ""  # of the branch that it came from
+    commit: str = ""  # of the branch that it, or the change that it revises, came from
 
 
 def carry(store: Store, base: str, tree: str, onto: str) -> Carried:
@@ -35,7 +35,8 @@ def carry_run(repository: Repository, store: Store, record: Record, onto: str) -
         return Carried(carried.tree, carried.conflicts, span.commit)
     patch = kept.read(repository, record)
     if patch and repository.resolve(record.base):
-        return carry(store, record.base, store.applied(record.base, patch), onto)
+        carried = carry(store, record.base, store.applied(record.base, patch), onto)
+        return Carried(carried.tree, carried.conflicts, record.started_from)
     return None
 
 

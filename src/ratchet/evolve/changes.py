@@ -8,7 +8,7 @@ from ratchet.evolve import kept
 from ratchet.evolve.commits import CHANGE_TRAILER, RUN_TRAILER
 from ratchet.evolve.history import History, has_files_of
 from ratchet.evolve.repository import Repository
-from ratchet.notebook import book
+from ratchet.notebook import book, records
 from ratchet.notebook.records import Record
 
 _TRAILER = re.compile(rf"^({RUN_TRAILER}|{CHANGE_TRAILER}): (\d{{1,9}})\s*$", re.M)
@@ -49,6 +49,8 @@ class Changes:
         if not record.merged:
             return None
         span = self._by_trailer.get((CHANGE_TRAILER, record.run))
+        if span and self._is_by_accept(span):
+            return span
         commit = span.commit if span else self._history.commit_with_edits_of(record)
         if not commit:
             return None
@@ -70,6 +72,9 @@ class Changes:
         if self.repository.contains(newest, record.base) and not (fork and self.repository.contains(fork, record.base)):
             return Span(record.base, newest)
         return Span(fork, newest) if fork else None
+
+    def _is_by_accept(self, span: Span) -> bool:
+        return bool(self.repository.git("diff-tree", "-r", "--name-only", span.base, span.commit, "--", records.PATH))
 
     def _text(self, span: Span) -> str:
         paths = [f":(literal){path}" for path in span.paths] or [f":(exclude){path}" for path in book.PATHS]

@@ -207,10 +207,9 @@ class _Cycle:
         """What is found goes out with the landing. A change that goes back to the author can be this cycle's task."""
         retester = Retester(repository=self.repository, workspaces=workspaces, baseline=baseline, secrets=self.secrets)
         revising = self._next_revision(ledger) if ledger.waiting else None
+        about_to_change = ledger.notebook.lineage(revising.revises if revising else None)
         for record in self._behind(ledger):
-            if revising and revising.revises is record:
-                continue
-            if found := retester.retest(record):
+            if record not in about_to_change and (found := retester.retest(record)):
                 self.upkeep.append(found)
         for found in self.upkeep:
             if isinstance(found, SendBack):

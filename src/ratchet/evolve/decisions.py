@@ -3,11 +3,12 @@
 from msgspec import Struct
 
 from ratchet.core.errors import RatchetError
-from ratchet.core.text import one_line
+from ratchet.core.text import clip, printable
+from ratchet.notebook import journal
 from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import REVISION_TRIES, Counts, Record
 
-MAX_WORDS = 10_000
+MAX_WORDS = journal.MAX_NOTE
 
 
 class Revise(Struct, frozen=True, tag=True):
@@ -81,7 +82,7 @@ def require_open(record: Record) -> None:
 def enter(notebook: Notebook, decision: Answer | Revise | Decline | SendBack) -> None:
     """One that has been entered before, or that comes too late, changes nothing."""
     record = notebook.record(decision.run)
-    words = one_line(decision.words, MAX_WORDS)
+    words = clip(printable(decision.words).strip(), MAX_WORDS)
     if not record or not words or record.outcome == "landed" or record.merged or record.replaced_by:
         return
     if isinstance(decision, Decline):
@@ -97,6 +98,6 @@ def enter(notebook: Notebook, decision: Answer | Revise | Decline | SendBack) ->
 def _revise(notebook: Notebook, record: Record, words: str) -> None:
     if record.revision.endswith(words) and not record.declined:
         return
-    revision = f"{record.revision} {words}" if record.being_revised else words
+    revision = f"{record.revision}\n\n{words}" if record.being_revised else words
     answer = words if record.question and not record.answer else record.answer
     notebook.amend(record.run, revision=revision, answer=answer, failed_revisions=0, declined="")

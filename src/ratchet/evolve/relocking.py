@@ -16,7 +16,7 @@ _THAWED = {
     r" --immutable(?!\S)": " --no-immutable",
     r"\b((?:uv|cargo) [^&|;]*?) --(?:frozen|locked)(?!\S)": r"\1",
     r"\bgo mod download\b": "go mod tidy",
-    r"((?:uvx [^&|;]*?)?\b(?:poetry|pdm|pipenv)) (?=install|sync|export)": r"\1 lock && \g<0>",
+    r"((?:[^&|;\s][^&|;]*?)?\b(?:poetry|pdm|pipenv)) (?=install|sync|export)": r"\1 lock && \g<0>",
 }
 
 

@@ -136,6 +136,9 @@ class Notebook:
             record = earlier
         return found
 
+    def lineage(self, record: Record | None) -> list[Record]:
+        return [record, *self.originals(record)] if record else []
+
     def new_items(self, titles: Sequence[str]) -> list[str]:
         """Those that the roadmap lacks and has room for. One that a person has deleted is not proposed again."""
         entered = (record for record in self.records if record.in_effect or record.outcome == "unchanged")

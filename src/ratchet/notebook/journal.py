@@ -10,6 +10,7 @@ from ratchet.notebook.markdown import Heading, Page, code, prose
 from ratchet.notebook.records import Evidence, Record
 
 PATH = "JOURNAL.md"
+MAX_NOTE = 10_000
 _RUN = re.compile(r"run\s*#?(\d{1,9})\b|第\s*(\d{1,9})\s*次", re.I)
 _DAY = re.compile(r"day\s*#?\d|第\s*\d+\s*天", re.I)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -85,7 +86,8 @@ def annotate(text: str, run: int, label: str, note: str) -> str:
     if not (entry := next((one for one in parse(text) if one.run == run), None)):
         return text
     line_end = re.compile(r"[ \t]*(\r\n|\r|\n)?").match(text, entry.end)
-    return markdown.insert(text, line_end.end() if line_end else entry.end, f"- **{label}:** {prose(note)}", gap=1)
+    line = f"- **{label}:** {prose(note, MAX_NOTE)}"
+    return markdown.insert(text, line_end.end() if line_end else entry.end, line, gap=1)
 
 
 def render(record: Record) -> str:
