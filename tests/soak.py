@@ -135,7 +135,7 @@ class Soak:
         """In a clone of their own, on all that waits."""
         self.project.git("pull", "-q", "--no-rebase", "--prune", at=self.person)
         waiting = self.command("review", "--json").result["waiting"]
-        for one in waiting:
+        for one in reversed(waiting):  # questions first, since accepting a change ends the question about it
             if one["kind"] == "question":
                 self.answer(one["run"], f"This way, after cycle {number}.")
             elif one["kind"] == "held":
@@ -152,7 +152,8 @@ class Soak:
             self.project.git("push", "-q", at=self.person)
         else:
             self.command("revise", run, "-m", words, "--push")
-        assert self.command("review", run, "--json").result["record"]["answer"] == words
+        noted = self.command("review", run, "--json").result["record"].get("answer")
+        assert noted == words, f"the answer to run {run} is {noted!r}"
         self.decided["answer"] += 1
 
     def decide(self, run, branch, decision):

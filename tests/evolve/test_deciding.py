@@ -60,6 +60,21 @@ def test_a_held_change_is_revised_accepted_and_reverted(project):
 
 
 @slow
+def test_a_revision_gets_the_files_as_a_checkout_would(project):
+    project.commit({".gitattributes": "*.txt text eol=crlf\n", "a.txt": "one\ntwo\n", "gone.md": "x"})
+    work = shell(
+        r"printf 'one\r\n2\r\n' > a.txt; printf '\0\1' > b.bin; chmod +x calc.py; rm gone.md; ln -s a.txt link"
+    )
+    project.evolve(work & HELD, finish("feature"))
+    project.cli("revise", 1, "-m", "Note it.")
+    project.evolve(NOTE & shell("od -c a.txt"), finish("feature"))
+    first, second = ({file.path: file.blob for file in record.files} for record in project.records)
+    assert second.pop("NOTES.md")
+    assert second == first
+    assert r"2  \r  \n" in project.model.seen[1].results[1]
+
+
+@slow
 def test_an_edit_of_the_issue_revises_its_held_change(project):
     project.evolve(*HOLD)
     project.put({"scripts/issues.md": project["scripts/issues.md"] + "\nLeave double alone.\n"})

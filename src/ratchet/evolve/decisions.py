@@ -83,7 +83,7 @@ def enter(notebook: Notebook, decision: Answer | Revise | Decline | SendBack) ->
     """One that has been entered before, or that comes too late, changes nothing."""
     record = notebook.record(decision.run)
     words = clip(printable(decision.words).strip(), MAX_WORDS)
-    if not record or not words or record.outcome == "landed" or record.merged or record.replaced_by:
+    if not record or not words or record.is_final:
         return
     if isinstance(decision, Decline):
         notebook.amend(record.run, declined=words)

@@ -123,7 +123,10 @@ class Drafter:
         parents = [refresh.onto]
         if is_shared or not self._repository.is_own_work(carried.commit):
             parents.insert(0, carried.commit)
-        self._branches[record.branch] = self.committer.commit(carried.tree, parents, commits.for_change(record))
+        update = {record.branch: self.committer.commit(carried.tree, parents, commits.for_change(record))}
+        if not self._repository.movable(update):
+            return
+        self._branches |= update
         self._notebook.amend(
             record.run,
             base=refresh.onto,

@@ -134,7 +134,7 @@ class Landing:
         if self._pushing and (refs := self._refs(draft)):
             self._repository.remote.push(refs)
         try:
-            self._repository.advance(draft.commit, self._repository.movable(draft.branches))
+            self._move_here(draft)
         except GitError as error:
             if not self._pushing:
                 raise
@@ -220,9 +220,14 @@ class Landing:
         except GitError:
             return False
 
+    def _move_here(self, draft: Draft) -> None:
+        """What the remote has is safe, so a local copy that a person is using can stay behind."""
+        branches = self._repository.movable(draft.branches) if self._pushing else draft.branches
+        self._repository.advance(draft.commit, branches)
+
     def _advance(self, draft: Draft, tips: Tips) -> Step:
         try:
-            self._repository.advance(draft.commit, self._repository.movable(draft.branches))
+            self._move_here(draft)
         except (GitError, OSError) as error:
             if self._pushing:  # once pushed it has landed, and the next run catches up
                 return Step.DONE

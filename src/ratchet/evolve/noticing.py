@@ -19,7 +19,7 @@ TASK_CLOSED = "A person closed or renamed the task."
 
 def merges(history: History, notebook: Notebook) -> None:
     for record in notebook.records:
-        if record.outcome == "landed" or record.merged or record.replaced_by:
+        if record.is_final:
             continue
         if record.run in history.merged or (record.is_held and history.commit_with_edits_of(record)):
             notebook.amend(record.run, merged=True, declined="")

@@ -40,7 +40,7 @@ def waiting(ledger: Ledger) -> list[Waiting]:
 def _held(record: Record) -> Waiting:
     reason = record.reason
     if record.revision:
-        reason = f"No revision passed the gate. This was to change: {record.revision}"
+        reason += f" No revision has yet done what was asked: {record.revision}"
     return Waiting(
         kind="held",
         title=record.subject,

@@ -169,8 +169,13 @@ class Record(Struct, kw_only=True, omit_defaults=True):
         return (self.outcome == "landed" or self.merged) and not self.reverted
 
     @property
+    def is_final(self) -> bool:
+        """Whether it is past deciding on. A person can go back on a decline."""
+        return bool(self.outcome == "landed" or self.merged or self.replaced_by)
+
+    @property
     def settled(self) -> bool:
-        return bool(self.outcome == "landed" or self.merged or self.declined or self.replaced_by)
+        return self.is_final or bool(self.declined)
 
     @property
     def is_held(self) -> bool:

@@ -70,7 +70,7 @@ def _facts(record: Record) -> Iterator[str]:
 
 
 def _choices(record: Record, patch: Patch) -> Iterator[str]:
-    if record.outcome == "landed" or record.merged or record.replaced_by:
+    if record.is_final:
         return
     if patch.text:
         yield f"ratchet accept {record.run}"
