@@ -31,7 +31,7 @@ class Ledger:
     lost: list[Record]  # gone from the notebook, yet their numbers are taken and their money is spent
     account: Account
     on_remote: list[Charge]
-    last_on_branch: int  # later runs are only on the side branch
+    last_on_branch: int = 0  # later runs are only on the side branch
 
     @classmethod
     def at(cls, repository: Repository, commit: str, notebook: Notebook | None = None) -> "Ledger":
