@@ -117,9 +117,22 @@ def test_a_test_that_fails_when_it_runs_alone_notices_nothing(planned):
     assert not outcome_of(planned, suite).is_noticed
 
 
+@pytest.mark.parametrize(("noticed", "lines"), [(False, [3]), (True, [2])])
+def test_an_unnoticed_undoing_is_told_only_if_its_hunk_has_nothing_else(diff_of, noticed, lines):
+    diff = diff_of({"a.py": "def a(n):\n    return 7\n"}, {"a.py": "def a(n):\n    m = n + 1\n    return m * 2\n"})
+    planned = plan.of(list(hunks.changed_files(diff, ["a.py"])), may_undo=True)
+
+    def answer(version, tests):
+        is_missed = "return 7" in version.text or (not noticed and "    m = n + 1\n    return" in version.text)
+        return PASSED if is_missed else failing(NEAR)
+
+    suite = Suite(answer, coverage={2: {NEAR}, 3: {NEAR}})
+    assert [line.line for line in evidence_of(planned, suite).lines] == lines
+
+
 def test_lines_that_there_was_no_time_for_are_counted(planned):
-    first = next(line for line in planned.lines if line.number == 2)
-    evidence = evidence_of(planned, Suite(lambda version, tests: failing(NEAR), runs_allowed=len(first.spoilings)))
+    runs = len(planned.lines[-1].spoilings)
+    evidence = evidence_of(planned, Suite(lambda version, tests: failing(NEAR), runs_allowed=runs))
     assert str(evidence) == "1 of 2 changed lines pinned, 1 not tried in the time"
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 
 from ratchet.core.text import one_line
+from ratchet.gate.evidence.hunks import Hunk
 from ratchet.gate.evidence.plan import Line, Spoiling
 from ratchet.gate.evidence.search import Outcome, Search
 from ratchet.notebook.records import Evidence, Unpinned
@@ -30,26 +32,32 @@ class _Progress:
     def is_doubtful(self) -> bool:
         return bool(self.unnoticed) or not (self.is_noticed or self.waiting)
 
-    def advance(self, search: Search, is_due: Callable[[Spoiling], bool]) -> None:
+    def advance(self, search: Search, is_due: Callable[[Spoiling], bool], exposed: set[Hunk]) -> None:
+        """`exposed` holds the hunks with an unpinned line. That undoing them goes unnoticed too would be no news."""
         for spoiling in list(self.waiting):
             if self.unnoticed or not is_due(spoiling):
                 continue
-            if spoiling.is_worth_trying:
+            is_needless = spoiling.undoes in exposed and len(self.line.spoilings) > 1
+            if spoiling.is_worth_trying and not is_needless:
                 outcome = search.by_any_test(spoiling)
                 self.is_noticed = self.is_noticed or outcome.is_noticed
                 if outcome.is_unnoticed:
                     self.unnoticed = (spoiling, outcome)
+                    exposed.add(self.line.hunk)
             self.waiting.remove(spoiling)
 
 
 def pin(lines: Sequence[Line], search: Search) -> Pinning:
-    """The quick spoilings of all lines come before any slow one, always in the same order."""
+    """Always in the same order: hunk by hunk, first all that is quick to try, and then the rest."""
     progress = [_Progress(line, list(line.spoilings)) for line in lines]
+    exposed: set[Hunk] = set()
     with suppress(OutOfTime):
         for is_due in (search.is_quick, lambda spoiling: True):
-            for one in progress:
-                search.trials.require_time()
-                one.advance(search, is_due)
+            for _, of_hunk in groupby(progress, key=lambda one: one.line.hunk):
+                first, *others = of_hunk
+                for one in (*others, first):  # the first line carries the undoing
+                    search.trials.require_time()
+                    one.advance(search, is_due, exposed)
     # To tell that an edit alters nothing takes longer than to try it, so that is asked only where it matters.
     return _summed([one for one in progress if not (one.is_doubtful and one.line.hunk.is_inert)])
 

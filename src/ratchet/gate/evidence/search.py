@@ -36,7 +36,6 @@ class Group:
     tests: Sequence[TestId]
     control: Report | None = None
     loading: dict[str, set[TestId]] = field(default_factory=dict)  # for some files, the tests that load it
-    missed_in: set[str] = field(default_factory=set)
 
 
 class Search:
@@ -45,6 +44,7 @@ class Search:
         self._groups = [Group(tests) for tests in (likeliest, others) if tests]
         self._trusted = {*likeliest, *others}
         self._pass_alone: set[TestId] = set()
+        self._missed_in: set[str] = set()
         self._noticers: list[TestId] = []  # the latest first, since it is apt to notice the next line too
         self._settled: dict[tuple[str, int], Outcome] = {}
 
@@ -69,18 +69,23 @@ class Search:
 
     def _among(self, version: Version, wanted: set[TestId]) -> Outcome:
         outcome = Outcome.NEVER_RUN
-        for group in self._groups:
-            if wanted.isdisjoint(group.tests):
-                continue
-            able = self._able_to_notice(version, group)
-            if able is None:
+        for groups in self._rounds(version, wanted):
+            able = [self._able_to_notice(version, group) for group in groups]
+            if None in able:
                 return Outcome.UNCLEAR
-            if tests := [test for test in able if test in wanted]:
+            if tests := [test for of_group in able for test in of_group or () if test in wanted]:
                 outcome = self._try(version, tests, wanted)
                 if outcome is not Outcome.MISSED:
                     return outcome
-                group.missed_in.add(version.path)
+                self._missed_in.add(version.path)
         return outcome
+
+    def _rounds(self, version: Version, wanted: set[TestId]) -> list[list[Group]]:
+        """A standby keeps to the order of tests, so once all are known, one run does for all."""
+        groups = [group for group in self._groups if not wanted.isdisjoint(group.tests)]
+        if all(group.control for group in groups) and not self.trials.needs_a_copy(version.path, version.lines):
+            return [groups]
+        return [[group] for group in groups]
 
     def _control(self, group: Group) -> Report:
         if not group.control:
@@ -100,7 +105,7 @@ class Search:
             reaching = {test for line in version.lines for test in by_line.get(line, ())}
             broad = [one for one in reaching if not one.names]
             return [test for test in tests if test in reaching or any(one.covers(test) for one in broad)]
-        if version.path in group.missed_in and version.path not in control.coverage:
+        if version.path in self._missed_in and version.path not in control.coverage:
             loading = self._loading(version, group, tests)
             return [test for test in tests if test in loading]
         return tests
