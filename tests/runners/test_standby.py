@@ -42,18 +42,34 @@ def stored():
             file.write("right")
     with open("stored.txt") as file:
         return file.read()
+
+
+def sign(n):
+    '''A word for it.'''
+    try:
+        if n < 0:
+            return "negative"
+        elif (n > 0
+              and n):
+            n = 1
+    # Its statement ran.
+    except TypeError: pass
+    return (
+        n
+    ) if True else 0
 """
 TESTS = """\
 import subprocess
 import sys
 import unittest
 
-from calc import half, stored, table
+from calc import half, sign, stored, table
 
 
 class Calc(unittest.TestCase):
     def test_half(self):
         self.assertEqual(half(3), 1.5)
+        sign(1)
 
     def test_table(self):
         self.assertEqual(table(), [1, 2])
@@ -85,7 +101,7 @@ def standing_by(parent, command, tests=TESTS):
         places = {"root": folder.root, "written": folder.root, "scratch": scratch}
         return runners.run(command, lambda line, extra: shell.run(line, 120, extra), env=folder.env, **places)
 
-    follow = {"calc.py": range(1, 30)}
+    follow = {"calc.py": range(1, 50)}
     with Standby(run=run, stop=shell.close, root=folder.root, scratch=scratch, follow=follow) as standby:
         yield standby
 
@@ -113,6 +129,10 @@ def test_each_line_has_the_tests_that_ran_it(coverage):
 def test_what_ran_on_import_or_filled_a_cache_is_any_test_s(coverage):
     assert ANY_TEST in coverage[4]
     assert ANY_TEST in coverage[17]
+
+
+def test_each_clause_of_a_statement_is_followed(coverage):
+    assert [line for line in range(34, 44) if HALF in coverage.get(line, ())] == [34, 35, 37, 38, 39, 41, 42, 43]
 
 
 def test_a_subprocess_is_followed(coverage):

@@ -31,6 +31,7 @@ class Follower:
         self.wanted = {real_path(path): (number, set(lines)) for number, (path, lines) in enumerate(wanted_lines())}
         self.test = test
         self.active = True
+        self.is_tracing = False
         self.tests_at = defaultdict(set)  # by file and line
         self.files = {}  # by the name that code objects give
         self.tracers = {}  # by code and test
@@ -52,16 +53,19 @@ class Follower:
         return VARIABLE in env and log.SCRATCH in env.get("PYTHONPATH", "")
 
     def start(self):
-        self.active = True
+        self.is_tracing = True
         threading.settrace(self.trace)
         sys.settrace(self.trace)
 
     def stop(self):
         self.active = False
+        self.is_tracing = False
         threading.settrace(None)
         sys.settrace(None)
 
-    def pass_on(self):
+    def resume(self):
+        """Also in the processes that start from now on."""
+        self.active = True
         folders = [os.path.join(log.SCRATCH, "python"), os.environ.get("PYTHONPATH")]
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
         os.environ[VARIABLE] = str(self.test)
@@ -70,7 +74,7 @@ class Follower:
         """Returns the test that it was."""
         previous = self.test
         if self.active:
-            if sys.gettrace() is not self.trace:  # a debugger or a coverage tool took its place
+            if self.is_tracing and sys.gettrace() is not self.trace:  # a debugger or a coverage tool took its place
                 note("blind", previous)
                 self.start()
             self.test = test

@@ -82,6 +82,7 @@ def start(folder, in_worker=False):
         probe("follow")
         probe("forks")
         probe("swap")
+        probe("beacons")
         probe("standby").begin()
     watcher.after("_pytest.config", lambda module: probe("pytest_probe").attach(module, in_worker))
     watcher.after("unittest", lambda module: probe("unittest_probe").attach(module))

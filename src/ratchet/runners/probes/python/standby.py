@@ -9,8 +9,10 @@ import json
 import os
 import signal
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 
+import _ratchet_beacons as beacons
 import _ratchet_follow as follow
 import _ratchet_forks as forks
 import _ratchet_log as log
@@ -79,7 +81,7 @@ def leave_early_process():
         follow.note("early")
         return
     follower.stop()
-    imported = {path for number, (path, _) in enumerate(follow.wanted_lines()) if follower.has_loaded(number)}
+    imported = _imported_paths()
     for order in _orders("early-orders"):
         if order["path"] in imported:
             _answer("declined")
@@ -104,8 +106,8 @@ def serve(tests, descriptions, run_tests):
     try:
         with open(os.path.join(log.SCRATCH, "collected.json"), "w") as file:
             json.dump(descriptions, file)
+        modules = {path: swap.Module(path) for path in _imported_paths()}  # others are read when they are imported
         _answer("ready")
-        modules = {}
         for order in _orders("orders"):
             _answer(_obey(order, modules, Run(tests, order), run_tests))
     finally:
@@ -136,18 +138,18 @@ def _put_in_place(order):
     return original
 
 
+def _imported_paths():
+    return [path for number, (path, _) in enumerate(follow.wanted_lines()) if follower.has_loaded(number)]
+
+
 def _obey(order, modules, run, run_tests):
     if "path" not in order:
-        return forks.ending_of(lambda: _run_followed(run, run_tests), order["seconds"])
+        return forks.ending_of(lambda: _run_followed(modules, run, run_tests), order["seconds"])
     path = order["path"]
-    if path not in modules:
-        with suppress(forks.Declined):
-            modules[path] = swap.Module(path)
-    if path not in modules:
-        return "declined"
 
     def work():
-        modules[path].swap(_source(order))
+        if path in modules:
+            modules[path].swap(_source(order))
         run_tests(run.tests, run)
 
     original = _put_in_place(order)  # for the processes that tests start
@@ -168,11 +170,16 @@ def _run_newly_collected(tests, descriptions, run_tests):
     run_tests(run.tests, run)
 
 
-def _run_followed(run, run_tests):
+def _run_followed(modules, run, run_tests):
     """A line that ran for one test alone, and does not when that test runs again, filled a cache for all."""
     follower.forget()
-    follower.pass_on()
-    follower.start()
+    follower.resume()
+    for file, (path, lines) in enumerate(follow.wanted_lines()):
+        try:
+            if path in modules:
+                beacons.install(modules[path], lines, partial(follower.saw, file))
+        except forks.Declined:
+            follower.start()
     run_tests(run.tests, run)
     lonely = {place: min(tests) for place, tests in follower.tests_at.items() if len(tests) == 1}
     lonely = {place: test for place, test in lonely.items() if test != follow.SHARED and place[1] != follow.LOADED}

@@ -20,22 +20,24 @@ class Module:
         self.functions = self._live_functions()
 
     def swap(self, source):
+        """`source` may be a syntax tree, which is used up."""
         code, frame = self._read(source)
         if frame != self.frame:
             raise Declined
         successors = dict(_pairs(self.code, code))
         for function in self.functions:
-            try:
-                function.__code__ = successors[function.__code__]
-            except (KeyError, ValueError):  # it is gone, or closes over other variables
-                raise Declined from None
+            successor = successors.get(function.__code__)
+            if not successor or successor.co_freevars != function.__code__.co_freevars:
+                raise Declined
+        for function in self.functions:
+            function.__code__ = successors[function.__code__]
 
     def _read(self, source):
         """Its code, and all that it says outside the bodies of its functions."""
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                tree = ast.parse(source)
+                tree = source if isinstance(source, ast.AST) else ast.parse(source)
                 code = compile(tree, self.path, "exec", dont_inherit=True)
         except (SyntaxError, ValueError):
             raise Declined from None
