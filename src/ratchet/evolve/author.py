@@ -270,7 +270,7 @@ class Attempt:
         if reply.calls or self._reminders == REMINDERS:
             return None
         self._reminders += 1
-        return "Nobody reads this, and work that does not reach `finish` is dropped. Go on, or call `finish`."
+        return "Nobody reads this, and work that does not reach `finish` does not land. Go on, or call `finish`."
 
     def _prose(self, text: str, limit: int) -> str:
         return one_line(key_shapes.redact(one_line(text, 20 * limit), self.secrets), limit)

@@ -163,8 +163,10 @@ def _ended(proposal: Proposal, attempt: Attempt, result: Result) -> Proposal:
     if judgement.findings:
         return proposal.demoted("unchanged", proposal.record.reason + searched)
     closing = record.resolution if record.resolution in ("wontfix", "already", "split") else None
-    reason = f"The model changed no files{f', and resolved the task as {closing}' if closing else ''}.{searched}"
-    return Proposal(replace(proposal.record, outcome="unchanged", reason=reason, resolution=closing))
+    reason = "The model changed no files"
+    if closing:
+        reason += f", and resolved the task as {closing}"
+    return proposal.amended(outcome="unchanged", reason=f"{reason}.{searched}", resolution=closing)
 
 
 def best(proposals: Sequence[Proposal], metric: Metric | None) -> Proposal:

@@ -1,5 +1,6 @@
 """Choosing one task, without a model."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -39,7 +40,8 @@ class Backlog:
         self._notebook = notebook
         self._settings = settings
         self._state = state
-        self._splits = [one for one in notebook.records if one.resolution == "split" and not one.follow_ups_wait]
+        splits = [one for one in notebook.records if one.resolution == "split" and not one.follow_ups_wait]
+        self._split_into = {roadmap.identity(part): split for split in splits for part in split.follow_ups}
         self._discussed = [one for one in notebook.records if one.answer or one.revision]
         self._runs: dict[str, list[Record]] = {}
         for record in notebook.records:
@@ -93,12 +95,15 @@ class Backlog:
 
     def _wholes(self, task: Task, tasks: Sequence[Task]) -> Iterator[str]:
         """A part of a split task carries the whole, and so on upwards."""
-        for split in reversed(self._splits):
-            parts = map(roadmap.identity, split.follow_ups)
-            if task.name.source == "roadmap" and roadmap.identity(task.name.title) in parts:
-                task = _task_of(split, tasks)
-                yield f"Run {split.run} split the task below into: {'; '.join(split.follow_ups)}. Do only your part."
-                yield task.text
+        later = math.inf
+        while task.name.source == "roadmap":
+            split = self._split_into.get(roadmap.identity(task.name.title))
+            if not split or split.run >= later:
+                return
+            later = split.run
+            task = _task_of(split, tasks)
+            yield f"Run {split.run} split the task below into: {'; '.join(split.follow_ups)}. Do only your part."
+            yield task.text
 
     def _thread(self, task: Task) -> Iterator[str]:
         for record in (one for one in self._discussed if _is_at(one, task)):
