@@ -65,14 +65,11 @@ class Acceptance:
     def _refuse(self, record: Record, findings: Sequence[Finding]) -> None:
         if not findings:
             return
-        way_out = f"`ratchet revise {record.run} -m WHAT` has the next cycle mend it."
+        sentences = [f"Run {record.run} was not accepted.", *(finding.problem for finding in findings)]
         if record.untested and not commands(self.config.evolve.setup):
-            way_out = (
-                f"ratchet.toml has no `setup`, so install its packages yourself if you have not. Or else {way_out}"
-            )
-        raise RatchetError(
-            " ".join([f"Run {record.run} was not accepted.", *(one.problem for one in findings), way_out])
-        )
+            sentences.append("ratchet.toml has no `setup`, so new packages are yours to install first.")
+        sentences.append(f"`ratchet revise {record.run} -m WHAT` has the next cycle go on from it.")
+        raise RatchetError(" ".join(sentences))
 
     def _relocked(self, diff: Diff) -> Diff:
         setup = commands(self.config.evolve.setup)
@@ -80,8 +77,9 @@ class Acceptance:
         if not setup or not is_locked or not dependencies.edits_a_manifest(diff):
             return diff
         self.emit(Phase("lock", "updating the lock files"))
-        config = dataclasses.replace(self.config, evolve=replace(self.config.evolve, setup=relocking.thawed(setup)))
-        with dataclasses.replace(self, config=config)._workspaces(_commit(diff, diff.tree)) as workspaces:
+        workspaces = self._workspaces(_commit(diff, diff.tree))
+        settings = replace(self.config.evolve, setup=relocking.thawed(setup))
+        with dataclasses.replace(workspaces, config=dataclasses.replace(self.config, evolve=settings)) as workspaces:
             return self._diff(diff.base, relocking.with_new_locks(workspaces))
 
     def _gate_installed(self, record: Record, diff: Diff, baseline: Baseline) -> Judgement:
