@@ -159,7 +159,7 @@ def test_prose_is_redacted_everywhere(project):
     )
     history = project.git("log", "-p", "--all")
     assert ran.outcome == "landed" and KEY not in history + ran.out and TOKEN not in history + ran.out
-    assert project.git("log", "-1", "--format=%s") == "Fix №3 [REDACTED] (skip ci)"
+    assert project.git("log", "-1", "--format=%s") == "Fix (#3) [REDACTED] (skip ci)"
 
 
 def test_placeholders_and_ordinary_code_are_no_secrets():

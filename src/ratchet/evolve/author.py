@@ -1,5 +1,6 @@
 """One attempt at a task: the model works in a scratch clone, and `finish` calls the gate."""
 
+import dataclasses
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -250,7 +251,7 @@ class Attempt:
         review = reviewer.review(judgement, self.refusals)
         if review.refusal:
             self.refusals.append(review.refusal)
-        return judgement.adding(review.findings)
+        return dataclasses.replace(judgement, approval=review.approval).adding(review.findings)
 
     def _answer(self, judgement: Judgement, knows_of_hold: bool) -> Output:
         if not judgement.verdict:

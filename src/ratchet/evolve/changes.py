@@ -49,7 +49,7 @@ class Changes:
         if not record.merged:
             return None
         span = self._by_trailer.get((CHANGE_TRAILER, record.run))
-        if span and self._is_by_accept(span):
+        if span and (not record.revises or self._is_by_accept(span)):
             return span
         commit = span.commit if span else self._history.commit_with_edits_of(record)
         if not commit:

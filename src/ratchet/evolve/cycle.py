@@ -33,6 +33,7 @@ from ratchet.gate import stages
 from ratchet.gate.baseline import Baseline, measure
 from ratchet.gate.diff import Diff
 from ratchet.gate.judgement import Judgement
+from ratchet.gate.review import reviewer_model
 from ratchet.notebook.records import Record
 from ratchet.providers.fallback import Fallback, connect
 from ratchet.runners import TestId
@@ -134,6 +135,7 @@ class _Cycle:
             self._update_held_changes(ledger, workspaces, baseline)
             task = self._choose(ledger, workspaces.base, baseline)
             self._open_purse(ledger)
+            reviewer_model.check(self.config, self.budget)
         except _Idle as idle:
             return self._idle(str(idle))
         candidates = self._candidates(task, ledger, workspaces, baseline)

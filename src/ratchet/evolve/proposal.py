@@ -83,6 +83,7 @@ class Proposal:
             evidence=evidence and replace(evidence, lines=evidence.lines[:MAX_UNPINNED]),
             flaky=_names({*judgement.baseline.unsteady_now, *judgement.flaky}),
             metric=judgement.metric,
+            approval=judgement.approval or self.record.approval,
         )
         return Proposal(record, diff.tree if diff.changes else None).judged(judgement.findings)
 
@@ -173,7 +174,8 @@ def best(proposals: Sequence[Proposal], metric: Metric | None) -> Proposal:
     """By outcome, completeness, metric, proof and smallness. The winner's record bears the cost of all."""
 
     def rank(proposal: Proposal) -> tuple[float, ...]:
-        record, sign = proposal.record, -1 if metric and metric.goal == "max" else 1
+        record = proposal.record
+        sign = -1 if metric and metric.goal == "max" else 1
         gain = sign * record.metric.after if record.metric and record.kind == "optimize" else float("inf")
         size = sum(file.added + file.removed for file in record.files)
         return BEST_FIRST.index(record.outcome), not record.closes_task, gain, not record.proof, record.weak_proof, size

@@ -27,6 +27,7 @@ class Judgement:
     proof: Proof | None = None
     evidence: Evidence | None = None  # None if no changed line calls for any
     metric: Measurement | None = None
+    approval: str = ""  # the reviewer's words
 
     def adding(self, findings: Iterable[Finding]) -> "Judgement":
         return replace(self, findings=[*self.findings, *findings])

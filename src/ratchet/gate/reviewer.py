@@ -29,6 +29,7 @@ MAX_STEPS = 25
 class Review:
     findings: Sequence[Finding] = ()
     refusal: Refusal | None = None  # a new one, to be remembered
+    approval: str = ""  # the reviewer's words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +57,7 @@ class Reviewer:
         if len(patch) > brief.MAX_DIFF:
             problem = "The diff is too long for the reviewer to see whole."
             return Review([Finding("held", problem, "Make a smaller change.")])
-        return Review()
+        return Review(approval=reason)
 
     def _ask(self, judgement: Judgement, message: str) -> tuple[bool | None, str]:
         """Whether the model approves, and why. None if it did not say."""

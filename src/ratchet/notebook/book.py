@@ -205,7 +205,7 @@ class Notebook:
         if changed.get("revision") and new.revision != new.answer:
             self._annotate(new, "To revise", new.revision)
         if changed.get("failed_revisions", 0) >= REVISION_TRIES:
-            self._annotate(new, "Not revised", "No revision passed the gate, so it stays as it is.")
+            self._annotate(new, "Not revised", "No revision came of it, so it stays as it is.")
         if changed.get("replaced_by"):
             self._annotate(new, "Replaced", f"by run {new.replaced_by}")
         if changed.get("declined"):

@@ -132,6 +132,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     metric: Measurement | None = None
     remarks: list[str] = []  # what limits the gate in this project, for a person to know
     refusals: list[Refusal] = []  # the reviewer's, in this run
+    approval: str = ""  # what the reviewer said, if it approved
     model: str = ""
     usage: Usage = Usage()
     steps: int = 0

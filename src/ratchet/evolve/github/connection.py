@@ -61,12 +61,15 @@ class Address:
     def of(cls, config: Config) -> "Address | None":
         if not (token := os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN")):
             return None
-        origin = Git(config.root).maybe("remote", "get-url", "origin") or ""
-        in_origin = re.search(r"github\.com[:/](.+/.+?)(\.git)?/?$", origin)
-        if not (full_name := os.environ.get("GITHUB_REPOSITORY") or (in_origin and in_origin[1])):
-            return None
-        owner, _, name = full_name.partition("/")
-        return cls(owner, name, token)
+        owner, _, name = full_name(Git(config.root)).partition("/")
+        return cls(owner, name, token) if name else None
+
+
+def full_name(git: Git) -> str:
+    """As `owner/name`, or "" if the repository is not on GitHub. The rest of the remote's address may hold a token."""
+    origin = git.maybe("remote", "get-url", "origin") or ""
+    named = re.search(r"\bgithub\.com[:/]([\w.-]+/[\w.-]+?)(\.git)?/?$", origin)
+    return os.environ.get("GITHUB_REPOSITORY") or (named[1] if named else "")
 
 
 @dataclass(frozen=True)

@@ -35,8 +35,10 @@ def run(args: argparse.Namespace) -> int:
         root = (args.keep or Path(temporary, "durations")).resolve()
         shutil.copytree(SAMPLE, root, ignore=shutil.ignore_patterns("__pycache__"))
         git = Git(root, IDENTITY | NO_USER_SETTINGS)
-        for step in (("init", "-q", "-b", "main"), ("add", "."), ("commit", "-qm", "Add a parser of durations")):
-            git(*step)
+        git("init", "-q", "-b", "main")
+        git("config", "commit.gpgsign", "false")  # whatever the user's own settings say
+        git("add", ".")
+        git("commit", "-qm", "Add a parser of durations")
         test = f"{shlex.quote(sys.executable)} -m pytest"
         _show_check(root, examination.Options(test=test, sandboxed=not args.no_sandbox))
         git("clean", "-qfd")

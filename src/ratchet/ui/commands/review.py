@@ -60,6 +60,7 @@ def _facts(record: Record) -> Iterator[str]:
         if label == "Evidence" and record.evidence:
             yield from (f"  {line}" for line in record.evidence.lines)
     later = {
+        "The reviewer approved": record.approval,
         "Answer": record.answer,
         "To revise": record.revision,
         "Declined": record.declined,

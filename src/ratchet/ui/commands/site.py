@@ -1,6 +1,5 @@
 import argparse
 import os
-import re
 from pathlib import Path
 
 from ratchet.config import Config
@@ -9,6 +8,7 @@ from ratchet.core.events import Event, Notice
 from ratchet.core.text import count
 from ratchet.evolve import github
 from ratchet.evolve.filing import on_disk
+from ratchet.evolve.github.connection import full_name
 from ratchet.evolve.ledger import Ledger
 from ratchet.evolve.repository import Repository
 from ratchet.notebook.records import TaskName
@@ -46,13 +46,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _page_on_github(repository: Repository) -> str:
-    """Only the name is taken from the remote's address, which may hold a token."""
-    if name := os.environ.get("GITHUB_REPOSITORY"):
-        return f"{os.environ.get('GITHUB_SERVER_URL', GITHUB)}/{name}"
-    origin = repository.git.maybe("remote", "get-url", "origin") or ""
-    if named := re.search(r"\bgithub\.com[:/]([\w.-]+/[\w.-]+?)(\.git)?/?$", origin):
-        return f"{GITHUB}/{named[1]}"
-    return ""
+    name = full_name(repository.git)
+    return name and f"{os.environ.get('GITHUB_SERVER_URL', GITHUB)}/{name}"
 
 
 def _open_on_github(config: Config) -> list[TaskName]:
