@@ -1,36 +1,18 @@
 """A break, a bent test and a fix, through whole cycles, for each runner."""
 
-import json
-import os
-import shutil
-from pathlib import Path
 
 import pytest
 
 from support.model import edit, finish, shell, write
-from support.project import Project
 from support.samples import SAMPLES
 
 pytestmark = pytest.mark.slow
-FOR_PACKAGES = ("PIP_", "UV_", "SSL_", "NODE_EXTRA", "NPM_")
-
-
-def project_of(sample, tmp_path, model):
-    assert shutil.which(sample.needs), f"install {sample.needs}"
-    files = {
-        "ratchet.toml": f"[evolve]\nsetup = {json.dumps(sample.setup)}\ntest = {json.dumps(sample.test)}\n",
-        "scripts/issues.md": "### Issue #1: Halve less\n\n### Issue #2: Round down\n",
-    }
-    project = Project(tmp_path, model, sample.files | files)
-    project.env |= {variable: value for variable, value in os.environ.items() if variable.startswith(FOR_PACKAGES)}
-    project.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
-    return project
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_break_is_rejected_a_bent_test_is_held_and_a_fix_lands(tmp_path, model, name):
     sample = SAMPLES[name]
-    project = project_of(sample, tmp_path, model)
+    project = sample.project(tmp_path, model)
 
     def cycle(kind, *edits):
         return project.evolve(*(edit(*one) for one in edits), finish(kind), finish(kind))
@@ -43,10 +25,11 @@ def test_a_break_is_rejected_a_bent_test_is_held_and_a_fix_lands(tmp_path, model
     fixed = cycle("fix", sample.fix, sample.proof)
     assert fixed.outcome == "landed", fixed.reason
     assert project.records[-1].weak_proof == (not sample.runner)
+    assert project.records[-1].evidence
 
 
 def test_the_inline_tests_of_a_new_module_are_weak_proof(tmp_path, model):
-    project = project_of(SAMPLES["cargo"], tmp_path, model)
+    project = SAMPLES["cargo"].project(tmp_path, model)
     module = write(
         "src/one.rs", "pub fn one() -> i32 {\n    1\n}\n\n#[test]\nfn is_one() {\n    assert_eq!(one(), 1);\n}\n"
     )

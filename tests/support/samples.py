@@ -1,8 +1,15 @@
 """A tiny project for each runner. Each has `half`, which wrongly rounds -3 up, and a test that half of 8 is 4."""
 
 import json
+import os
+import shutil
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
+
+from support.project import Project
+
+FOR_PACKAGES = ("PIP_", "UV_", "SSL_", "NODE_EXTRA", "NPM_")
 
 
 class Edit(NamedTuple):
@@ -30,6 +37,17 @@ class Sample:
             assert files[path].count(old) == 1
             files[path] = files[path].replace(old, new)
         return files
+
+    def project(self, folder, model):
+        assert shutil.which(self.needs), f"install {self.needs}"
+        files = {
+            "ratchet.toml": f"[evolve]\nsetup = {json.dumps(self.setup)}\ntest = {json.dumps(self.test)}\n",
+            "scripts/issues.md": "### Issue #1: Halve less\n\n### Issue #2: Round down\n",
+        }
+        project = Project(folder, model, self.files | files)
+        project.env |= {variable: value for variable, value in os.environ.items() if variable.startswith(FOR_PACKAGES)}
+        project.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
+        return project
 
 
 def added_after(path, anchor, text):
