@@ -243,6 +243,8 @@ def read_labels():
 
 def statement(commit, line):
     """The first line of the statement that holds the line. A block's statement is only its heading."""
+    if not line.path.endswith(".py"):
+        return line
     for node in ast.walk(ast.parse(run(commit.source, "git", "show", f"{commit.sha}:{line.path}"))):
         if isinstance(node, ast.stmt | ast.ExceptHandler):
             last = node.body[0].lineno - 1 if hasattr(node, "body") else node.end_lineno

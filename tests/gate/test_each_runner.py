@@ -1,6 +1,5 @@
 """A break, a bent test and a fix, through whole cycles, for each runner."""
 
-
 import pytest
 
 from support.model import edit, finish, shell, write

@@ -61,6 +61,7 @@ class Standby:
         self._follow = follow
         self._tests: list[TestId] = []
         self._numbers: dict[TestId, int] = {}
+        self._seen_running: set[str] = set()
         self.can_import_anew = False
         self.ran_on_import: dict[str, set[int]] = {}  # for each followed file that was imported
 
@@ -189,7 +190,9 @@ class Standby:
                     coverage.setdefault(paths[file], {}).setdefault(line, set()).add(self._test(test))
                 case ["blind", int(test)]:
                     blind.add(self._test(test))
-        for path, lines in coverage.items():
+        self._seen_running.update(coverage)
+        for path in self._seen_running:  # those that ran for other tests only have no lines
+            lines = coverage.setdefault(path, {})
             lines.pop(_LOADED, None)
             for line in self._follow[path] if blind else ():
                 lines.setdefault(line, set()).update(blind)

@@ -15,6 +15,7 @@ class Furniture:
     below: Sequence[Path] = ()  # the same, but the tree's files win
     borrowed: Mapping[str, Path] | None = None  # the user's own environments, by their place in the project
     home: Path | None = None
+    go_cache: Path | None = None  # one that outlives the copy
 
 
 @dataclass(frozen=True)

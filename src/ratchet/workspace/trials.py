@@ -123,7 +123,7 @@ class Trials:
         """The tree is known to build, so `setup` runs again only where the tests use what it makes from source."""
         environment = self.workspaces.environment
         if environment.derives_nothing or (runners.compiles(self.whole) and not environment.builds_from_source):
-            return self.workspaces.unbuilt_copy(tree)
+            return self.workspaces.copy_for_trials(tree)
         return self.workspaces.copy(tree)
 
     def _control_limit(self, tests: Sequence[TestId]) -> Limit:

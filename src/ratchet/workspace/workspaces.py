@@ -106,14 +106,22 @@ class Workspaces:
         """Just the files of `tree`, with nothing built."""
         return self._furnished("judge", tree, Furniture())
 
-    def unbuilt_copy(self, tree: str, name: str = "judge") -> Copy:
+    def _unbuilt_copy(self, tree: str, name: str = "judge") -> Copy:
         """A clean copy of `tree`, with what `setup` made from the base."""
         return self._furnished(name, tree, self._furniture())
+
+    def copy_for_trials(self, tree: str) -> Copy:
+        """An unbuilt copy. Without `setup`, these share Go's build cache, or each would compile its whole library."""
+        if self.environment.prepared:
+            return self._unbuilt_copy(tree)
+        cache = self._places.scratch / "go-cache"
+        cache.mkdir(exist_ok=True)
+        return self._furnished("judge", tree, replace(self._furniture(), go_cache=cache))
 
     def copy(self, tree: str, name: str = "judge") -> Copy:
         """A clean copy of `tree`, built from that tree. It replaces the last one of this name."""
         if not self.needs_rebuilding(tree):
-            return self.unbuilt_copy(tree, name)
+            return self._unbuilt_copy(tree, name)
         self.emit(Phase("setup", "again, without network"))
         for furniture in self._starting_points():
             copy = self._furnished(name, tree, furniture)
@@ -122,7 +130,7 @@ class Workspaces:
             if self._rebuild(self._furnished(name, self.base, furniture)).ok:
                 raise SetupFailed(done, by_the_change=True)
         if self.environment.derives_nothing:
-            return self.unbuilt_copy(tree, name)
+            return self._unbuilt_copy(tree, name)
         raise SetupFailed(done, by_the_change=False)
 
     def needs_rebuilding(self, tree: str) -> bool:
@@ -224,6 +232,9 @@ class Workspaces:
             self.environment.variables
         )
         writable = [self.root, furnished.home, private / "tmp", private / "reports"]
+        if furniture.go_cache:
+            env["GOCACHE"] = str(furniture.go_cache)
+            writable.append(furniture.go_cache)
         policy = self._policy(writable, [*self.environment.reads, self._places.home], furnished.overlays)
         shell = self._shell(name, env, policy, written=[self.root, private])
         shell.prelude = services.prelude(self.config.evolve.services)

@@ -1,5 +1,4 @@
-"""`ratchet check` on one loosely tested function in each language: its guard never runs, and its boundary could move."""
-
+"""`ratchet check` on a loosely tested function in each language: its guard never runs, and its boundary could move."""
 
 import pytest
 

@@ -16,6 +16,8 @@ def spoiled(code, line=1):
     [
         ("if a >= 50:\n    g()", ["if a > 50:", "if a >= 49:", "if True:"]),
         ("if a and b:\n    g()", ["if True and b:", "if a and True:", "if False:"]),
+        ("if isinstance(a, b) and hasattr(a, c):\n    g()", ["if False:"]),
+        ("def _g(c=1): ...", ["def _g(c=1): raise Exception"]),
         ("if a == 1:\n    g()", ["if True:", "if False:"]),
         ("if (c := a):\n    g()", ["if (((c := a) or True)):", "if (((c := a) and False)):"]),
         ("if a > b:\n    b = a", ["if True:", "if False:"]),

@@ -90,6 +90,8 @@ class Python(Dialect):
                 return node.child("name").text == "__repr__"
             case "keyword_argument" if node.child("name").text in _IDLE_KEYWORDS:
                 return True
+            case "parameters" if _is_private(node.parent):
+                return True  # its callers are all at hand, and a default that none of them uses is no behaviour
         return node.parent.kind == "assert_statement" or super().is_left_alone(node)
 
     def is_message(self, node: Code) -> bool:
@@ -121,6 +123,8 @@ class Python(Dialect):
         return replaced(condition, str(value))
 
     def ignored(self, operand: Code, sign: Code, neutral: bool) -> list[Edit]:
+        if {self.callee(side) for side in (sign.previous, sign.next)} == {"isinstance", "hasattr"}:
+            return []  # two ways to ask one thing
         if sign.kind == "or" and operand is sign.next and not operand.holds("named_expression"):
             return replaced(operand, "None")  # `x or 0` and `x or False` give equal values
         return self.forced(operand, neutral)
@@ -166,6 +170,11 @@ class Python(Dialect):
             return False
         name = assignment.child("left")
         return name.kind == "identifier" and any(one.brief == name.text for one in self.arguments(call))
+
+
+def _is_private(function: Code) -> bool:
+    name = function.child("name").text
+    return name.startswith("_") and not name.endswith("__")
 
 
 def _is_abstract(function: Code) -> bool:
