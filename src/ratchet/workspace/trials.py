@@ -61,12 +61,6 @@ class Trials:
         self._overhead_seconds = max(self._overhead_seconds, report.seconds - self._usual(tests))
         return report
 
-    def _can_swap(self, path: str, lines: Collection[int]) -> bool:
-        """Whether a version that differs in these lines can be swapped into the standby."""
-        if not self._can_stand_by(path) or not lines:
-            return False
-        return not any(line in self._ran_on_import.get(path, ()) for line in lines)
-
     def needs_a_copy(self, path: str, lines: Collection[int]) -> bool:
         """A run in a copy ends the standby, so those are best left to the last."""
         imports_anew = bool(self._standby and self._standby.can_import_anew and self._can_stand_by(path))
@@ -100,6 +94,12 @@ class Trials:
 
     def _can_stand_by(self, path: str) -> bool:
         return path in self._seen_running and not self._standby_is_unfit
+
+    def _can_swap(self, path: str, lines: Collection[int]) -> bool:
+        """Whether a version that differs in these lines can be swapped into the standby."""
+        if not self._can_stand_by(path) or not lines:
+            return False
+        return not any(line in self._ran_on_import.get(path, ()) for line in lines)
 
     def _usual(self, tests: Collection[TestId]) -> float:
         return sum(self.whole.results[test].seconds for test in tests)
