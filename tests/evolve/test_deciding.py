@@ -47,11 +47,17 @@ def test_a_held_change_is_revised_accepted_and_reverted(project):
     project.evolve(use("read_file", path="calc.py") & NOTE, finish("feature"))
     assert "n * 3" in project.told[0]
     assert "Note it." in project.model.reviews[-1].text
+    assert "A change waits" not in project.model.seen[0].text
+    assert "would be held" not in project.model.seen[-1].text
     assert branches(project) == ["ratchet/run-2"]
     assert "review 2" in project.cli("accept", 1).err
     assert "+    return n * 3" in project.cli("review", 1).out
     project.commit({"README.md": "Later."})
-    assert project.cli("accept", 2).code == 0
+    accepted = project.cli("accept", 2)
+    assert accepted.code == 0
+    assert f"it is on main, as {project.git('rev-parse', '--short', 'HEAD')}." in accepted.out
+    assert "on main already. File new work as an issue" in project.cli("revise", 2, "-m", "More.").err
+    assert "(held)" not in project["scripts/issues.md"]
     assert fates(project) == ["replaced", "merged"]
     assert "Status: done" in project["scripts/issues.md"]
     assert project.cli("revert", 2).code == 0

@@ -119,7 +119,8 @@ def test_the_model_is_told_how_to_mend_and_has_two_repairs(project):
 @pytest.mark.slow
 def test_a_hold_can_be_taken_back_or_accepted(project):
     undo = shell("git checkout -q HEAD -- .")
-    assert project.evolve(HELD, undo & GOOD).outcome == "landed" and "Restore it" in project.told[-1]
+    assert project.evolve(HELD, undo & GOOD).outcome == "landed" and "restore the test" in project.told[-1]
+    assert len(project.model.reviews) == 1
     assert project.evolve(SPOIL & finish(untestable="It needs a printer.")).outcome == "rejected"
     assert "printer" in project.evolve(write("print.py", "") & finish(untestable="It needs a printer.")).reason
 

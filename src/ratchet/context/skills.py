@@ -11,6 +11,7 @@ from ratchet.core.tool import Tool, tool
 
 BUILT_IN = paths.bundled("skills", "skills")
 FOR_CYCLES = ("evolve", "communicate", "self-assess")
+RESEARCH = "last30days"  # of the cycles, only those that research get it
 MAX_INDEX = 8_000
 
 

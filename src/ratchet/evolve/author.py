@@ -21,15 +21,16 @@ from ratchet.core.text import count, one_line, some
 from ratchet.core.tool import Output, tool
 from ratchet.evolve import prompt
 from ratchet.evolve.carrying import Carried
+from ratchet.evolve.second_thoughts import SecondThoughts, explain
 from ratchet.evolve.tasks import Task
-from ratchet.gate import feedback, stages
+from ratchet.gate import stages
 from ratchet.gate.baseline import Baseline
 from ratchet.gate.claim import Claim
 from ratchet.gate.diff import Diff
 from ratchet.gate.findings import Finding
 from ratchet.gate.judgement import Judgement
 from ratchet.gate.protected import RefuseEarly
-from ratchet.gate.reviewer import Reviewer
+from ratchet.gate.reviewer import Reviewer, check_length
 from ratchet.notebook import roadmap
 from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import Kind, Refusal, Resolution
@@ -46,11 +47,6 @@ REPAIRS = 2
 REMINDERS = 2
 MAX_PARTS = 10
 IF_WRONG = "If you think that the gate is wrong, finish with resolution `question` and say why: a person will look."
-HELD_ENDING = "If the task needs it as it is, call `finish` again with the same arguments, and a person will decide."
-UNPINNED_ENDING = (
-    "Add tests that would notice, or drop code that the task does not need, and call `finish` again. If no line "
-    "is worth a test, call it with the same arguments. This uses up no repair."
-)
 
 
 @dataclass(kw_only=True)
@@ -71,14 +67,14 @@ class Attempt:
     web: Web = field(default_factory=Web)
     _verdicts: int = 0
     _reminders: int = 0
-    _told_of_unpinned: bool = False
-    _unreviewed: Judgement | None = None  # it passed, and went back to the author for its unpinned lines
+    _unreviewed: Judgement | None = None  # it was not rejected, and went back to the author for second thoughts
 
     def run(self, first_message: str) -> Result:
         config = self.workspaces.config
         emit = self.workspaces.emit
         self._copy = self.workspaces.for_editing()
         self.web.given = addresses_in(self.task.text)
+        self._second_thoughts = SecondThoughts(self.notebook.lineage(self.task.revises))
         clone = self._copy.shell.cwd
 
         def warn(text: str) -> None:
@@ -100,7 +96,7 @@ class Attempt:
             [self._remind, budget_warnings(self.budget, "Keep some for the gate and a repair: call `finish` in time.")],
         ).run(first_message)
         if self._unreviewed and result.status not in ("error", "interrupted"):
-            result = self._review_what_passed(self._unreviewed, result)
+            result = self._review_what_was_left(self._unreviewed, result)
         if not self.judgement or self.judgement.verdict == "rejected" or result.status in ("error", "interrupted"):
             with suppress(RatchetError, OSError):  # the run must be recorded even so
                 self.last_tree = self._own_work(self._snapshot())
@@ -122,8 +118,8 @@ class Attempt:
         given = [self.workspaces.store.tree_of(self.workspaces.base), self.start and self.start.tree]
         return None if snapshot.tree in given else snapshot.tree
 
-    def _review_what_passed(self, judgement: Judgement, result: Result) -> Result:
-        """The author did not come back from its unpinned lines, which by themselves block nothing."""
+    def _review_what_was_left(self, judgement: Judgement, result: Result) -> Result:
+        """The author did not come back from its second thoughts, so the version that it handed in stands."""
         try:
             self.judgement = self._reviewed(judgement)
         except Stop as stop:
@@ -197,23 +193,22 @@ class Attempt:
 
     def _hand_in(self, claim: Claim) -> Output:
         snapshot = self._snapshot()
-        unreviewed = self._unreviewed
-        self._unreviewed = None
-        insists = unreviewed is not None and unreviewed.is_of(snapshot, claim)
-        if unreviewed and insists:
-            judgement = unreviewed
+        if self._unreviewed and self._unreviewed.is_of(snapshot, claim):
+            judgement = self._unreviewed
         elif (last := self.judgement) and last.is_of(snapshot, claim):
+            self._unreviewed = None
             return Output(f"Nothing changed, so it stays {last.verdict}.", ends_run=True)
         else:
             judgement = self._judge(snapshot, claim)
-        if unpinned := self._unpinned_once(judgement):
+        if thoughts := self._second_thoughts.on(judgement):
             self._unreviewed = judgement
             self._copy.show()
-            return Output(unpinned)
+            return Output(key_shapes.redact(thoughts, self.secrets), failed=bool(judgement.verdict))
+        self._unreviewed = None
         self.judgement = self._reviewed(judgement)
         self._verdicts += 1
         self._copy.show()
-        return self._answer(self.judgement, knows_of_hold=insists)
+        return self._answer(self.judgement)
 
     def _judge(self, snapshot: Snapshot, claim: Claim) -> Judgement:
         workspaces = self.workspaces
@@ -230,17 +225,10 @@ class Attempt:
                 "rejected", f"Research changes no files, but these did: {some(diff.paths)}.", "Undo them."
             )
             return Judgement(diff=diff, claim=claim, baseline=self.baseline, findings=[finding])
-        return stages.judge(diff, claim, self.baseline, workspaces, self.provider)
-
-    def _unpinned_once(self, judgement: Judgement) -> str:
-        evidence = judgement.evidence
-        if self._told_of_unpinned or judgement.verdict == "rejected" or not evidence or not evidence.lines:
-            return ""
-        self._told_of_unpinned = True
-        parts = [feedback.unpinned_lines(evidence)]
-        if judgement.verdict:
-            parts += ["As it is, this would be held for a person.", *(one.problem for one in judgement.deciding)]
-        return key_shapes.redact("\n\n".join([*parts, UNPINNED_ENDING]), self.secrets)
+        judgement = stages.judge(diff, claim, self.baseline, workspaces, self.provider)
+        if judgement.verdict == "rejected":
+            return judgement
+        return judgement.adding(check_length(diff))
 
     def _reviewed(self, judgement: Judgement) -> Judgement:
         if judgement.verdict == "rejected":
@@ -253,17 +241,14 @@ class Attempt:
             self.refusals.append(review.refusal)
         return dataclasses.replace(judgement, approval=review.approval).adding(review.findings)
 
-    def _answer(self, judgement: Judgement, knows_of_hold: bool) -> Output:
+    def _answer(self, judgement: Judgement) -> Output:
         if not judgement.verdict:
             return Output("The gate passed it.", ends_run=True)
-        said = [key_shapes.redact(f"{finding.problem} {finding.mend}", self.secrets) for finding in judgement.deciding]
-        problems = "\n\n".join(said)
+        problems = key_shapes.redact(explain(judgement.deciding), self.secrets)
         left = REPAIRS + 1 - self._verdicts
         mendable = all(finding.mend for finding in judgement.deciding)
-        if not left or not mendable or (knows_of_hold and judgement.verdict == "held"):
+        if not left or not mendable or judgement.verdict == "held":
             return Output(f"{judgement.verdict.capitalize()}. {problems}", failed=True, ends_run=True)
-        if judgement.verdict == "held":
-            return Output(f"This would be held for a person.\n\n{problems}\n\n{HELD_ENDING}", failed=True)
         ending = f"Mend it and call `finish` again: {count(left, 'repair')} left. {IF_WRONG}"
         return Output(f"Rejected.\n\n{problems}\n\n{ending}", failed=True)
 

@@ -87,13 +87,15 @@ def _desk(config: Config, run: int, push: bool) -> Iterator[_Desk]:
         landing.committer.check()
         tip = landing.joined_tip()
         record = _record(Ledger.at(repository, tip), repository, run) if push else look_up(repository, run)
-        decisions.require_open(record)
+        decisions.require_open(record, repository.branch)
         yield _Desk(filing, landing, tip, record)
 
 
 def _record(ledger: Ledger, repository: Repository, run: int) -> Record:
     if record := ledger.notebook.record(run):
         return record
+    if run > ledger.notebook.last_run and repository.is_locked_by_another():
+        raise RatchetError(f"Run {run} has no record yet. A cycle is running, and its run is recorded when it ends.")
     way_out = "`ratchet review` lists what waits."
     if repository.branch.startswith("ratchet/"):
         way_out = "Switch to the branch that changes land on."

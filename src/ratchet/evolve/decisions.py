@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ratchet.core.errors import RatchetError
 from ratchet.core.text import clip, printable
-from ratchet.notebook import journal
+from ratchet.notebook import issues, journal
 from ratchet.notebook.book import Notebook
 from ratchet.notebook.records import REVISION_TRIES, Counts, Record
 
@@ -69,12 +69,15 @@ Upkeep = SendBack | Refresh
 Decision = Answer | Revise | Decline | Accept | Merged | Heard | Upkeep
 
 
-def require_open(record: Record) -> None:
+def require_open(record: Record, branch: str) -> None:
     """Refuses a run that is past deciding on."""
     if record.reverted:
         raise RatchetError(f"Run {record.run} was reverted.")
     if record.in_effect:
-        raise RatchetError(f"Run {record.run} is on the branch already. `ratchet revert {record.run}` takes it back.")
+        raise RatchetError(
+            f"Run {record.run} is on {branch} already. File new work as an issue in {issues.PATH}, "
+            f"or take the change back with `ratchet revert {record.run}`."
+        )
     if record.replaced_by:
         raise RatchetError(f"Run {record.run} was replaced. See `ratchet review {record.replaced_by}`.")
 

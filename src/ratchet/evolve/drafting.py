@@ -98,7 +98,7 @@ class Drafter:
         return Draft(self._record, self._branches | {SIDE_BRANCH: commit}, commit=None)
 
     def _accept(self, record: Record, decision: Accept) -> None:
-        decisions.require_open(record)
+        decisions.require_open(record, self._repository.branch)
         if code_moved(self._store, decision.onto, self.tip):
             raise RatchetError("The branch moved while the change was tested. Accept it again.")
         self._tree = carry(self._store, decision.onto, decision.tree, self.tip).tree

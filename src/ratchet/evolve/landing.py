@@ -67,6 +67,7 @@ class Landed:
     pushed: bool = False
     notebook: Notebook | None = None  # as it now stands
     warnings: Sequence[str] = ()
+    commit: str | None = None  # the one that it added to the branch
 
 
 class Landing:
@@ -156,7 +157,15 @@ class Landing:
 
     def _finished(self, draft: Draft, ledger: Ledger) -> Landed:
         untidy = tidying.tidy(self._repository, ledger.notebook.records, self._pushing)
-        return Landed(draft.record, draft.branches, self._problems, self._pushing, ledger.notebook, untidy)
+        return Landed(
+            record=draft.record,
+            branches=draft.branches,
+            problems=self._problems,
+            pushed=self._pushing,
+            notebook=ledger.notebook,
+            warnings=untidy,
+            commit=draft.commit,
+        )
 
     def _step_aside(self, why: str) -> None:
         if isinstance(self._place, OnBranch):

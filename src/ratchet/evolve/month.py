@@ -37,7 +37,8 @@ class Month:
     def detail(self) -> str:
         """What the figure is made of, and whether a price in it is assumed."""
         if unrecorded := sum(self.unrecorded.values()):
-            return f"{self.recorded.price} by recorded runs, and ${unrecorded:.2f} spent or reserved by other cycles"
+            others = f"${unrecorded:.2f} spent or reserved by cycles that are running or left no record"
+            return f"{self.recorded.price} by recorded runs, and {others}"
         return f"{self.recorded.price} by recorded runs"
 
     @property

@@ -8,11 +8,10 @@ from ratchet.core.text import one_line
 from ratchet.evolve.history import History
 from ratchet.evolve.repository import Repository
 from ratchet.notebook import threads
-from ratchet.notebook.book import Notebook, fingerprint
+from ratchet.notebook.book import BY_DELETION, Notebook, fingerprint
 from ratchet.notebook.records import Record
 
 BY_GIT_REVERT = "It was taken back with `git revert`."
-BY_DELETION = "Its branch was deleted."
 TASK_EDITED = "A person edited the task."
 TASK_CLOSED = "A person closed or renamed the task."
 

@@ -50,7 +50,8 @@ def system(
     own: Sequence[Layer], available: dict[str, skills.Skill], task: Task, workspaces: Workspaces, baseline: Baseline
 ) -> str:
     loaded = [name for name in ("evolve", "communicate", task.skill) if name in available]
-    others = {name: skill for name, skill in available.items() if name not in (*loaded, *skills.FOR_CYCLES)}
+    unlisted = (*loaded, *skills.FOR_CYCLES, skills.RESEARCH)
+    others = {name: skill for name, skill in available.items() if name not in unlisted}
     layers = [(name, available[name].body) for name in loaded]
     gate = _gate(task, workspaces, baseline)
     return join([("", ROLE), *own, *layers, ("gate", gate), ("skills", skills.index(others))])

@@ -25,6 +25,11 @@ from ratchet.safety.secrets import Secrets
 from ratchet.safety.store import Snapshot, Store
 
 BEST_FIRST: Sequence[Outcome] = ("landed", "held", "unchanged", "rejected", "error")
+CLOSINGS = {
+    "already": "found that the task was done already",
+    "wontfix": "decided that the task should not be done",
+    "split": "split the task into parts",
+}
 
 
 @dataclass(frozen=True)
@@ -163,10 +168,10 @@ def _ended(proposal: Proposal, attempt: Attempt, result: Result) -> Proposal:
     searched = f" The search failed: {failures[-1]}" if failures and not attempt.web.found else ""
     if judgement.findings:
         return proposal.demoted("unchanged", proposal.record.reason + searched)
-    closing = record.resolution if record.resolution in ("wontfix", "already", "split") else None
+    closing = record.resolution if record.resolution in CLOSINGS else None
     reason = "The model changed no files"
     if closing:
-        reason += f", and resolved the task as {closing}"
+        reason += f", and {CLOSINGS[closing]}"
     return proposal.amended(outcome="unchanged", reason=f"{reason}.{searched}", resolution=closing)
 
 

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -22,6 +23,8 @@ from ratchet.safety.git import IDENTITY, Git, GitError
 from ratchet.safety.store import LINK, Store, remove_scratch
 
 OLDEST_GIT = (2, 38)
+LOCK = "ratchet.lock"
+GLANCE = 0.1  # seconds; longer than `is_locked_by_another` holds the lock
 UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -70,13 +73,22 @@ class Repository:
     def contains(self, commit: str, ancestor: str) -> bool:
         return commit == ancestor or self.git.maybe("merge-base", "--is-ancestor", ancestor, commit) is not None
 
+    def is_locked_by_another(self) -> bool:
+        """Whether a cycle is running here."""
+        if self._lock is not None or not os.access(self.common / LOCK, os.R_OK):
+            return False
+        with (self.common / LOCK).open() as lock:
+            return not paths.try_lock(lock)
+
     @contextmanager
     def session(self) -> Iterator[Store]:
         """Take the lock, and give a store in a scratch folder that is removed at the end, or else by the next run."""
         version = self.git("version")
         if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
             raise RatchetError(f"Ratchet needs git {'.'.join(map(str, OLDEST_GIT))} or later; this is {version}.")
-        with (self.common / "ratchet.lock").open("w") as lock:
+        with (self.common / LOCK).open("w") as lock:
+            if not paths.try_lock(lock):
+                time.sleep(GLANCE)
             if not paths.try_lock(lock):
                 raise RatchetError("Another cycle is running in this repository.")
             self._lock = lock.fileno()

@@ -42,6 +42,7 @@ class RunLine(Struct):
 
 
 class Status(Struct, tag="status", tag_field="type"):
+    running: bool  # a cycle is, and `next` is most likely its task
     stopped: str | None
     next: TaskLine | None
     may_come_first: list[str]
@@ -72,13 +73,15 @@ def status(config: Config) -> Status:
     if settings.github_label:
         may_come_first.append(f"GitHub issues labelled {settings.github_label} come after the file's.")
     warnings = ledger.notebook.warnings()
-    if records and upcoming and not stopped and (late := _overdue(config.root, records[-1])):
+    running = repository.is_locked_by_another()
+    if records and upcoming and not stopped and not running and (late := _overdue(config.root, records[-1])):
         warnings.insert(0, late)
-    if Unlanded(repository).file:
+    if Unlanded(repository).file and not running:
         warnings.insert(0, "A change passed the gate, and its landing did not finish. `ratchet evolve` finishes it.")
     warnings += [IGNORED.format(path) for path in ignored]
     month = ledger.month()
     return Status(
+        running=running,
         stopped=stopped,
         next=_task(upcoming, upcoming.why) if upcoming else None,
         may_come_first=may_come_first,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from ratchet.config import EvolveSettings
+from ratchet.context import skills
 from ratchet.core.text import clip, count, one_line, printable, some
 from ratchet.gate.baseline import Baseline
 from ratchet.notebook import roadmap
@@ -76,7 +77,7 @@ class Backlog:
         yield from (self._task(one.name, one.text, one.why) for one in from_github)
         if self._research_is_due():
             text = "Research what changed in the past 30 days that matters to this project."
-            yield Task(TaskName("research", "Research the past month"), text, "research is due", "last30days")
+            yield Task(TaskName("research", "Research the past month"), text, "research is due", skills.RESEARCH)
         free = [item for item in self._notebook.items if not item.done and not item.needs_tick]
         for item in sorted(free, key=lambda item: item.proposed):
             name = name_of_item(item)

@@ -19,7 +19,10 @@ from ratchet.safety.store import Change
 
 _CHECK_OR_IMPORT = re.compile(r"\s*((assert|expect|check|require)\w*|import|ok|is|#include)\b(?!\s*=)", re.I)
 FILES_NAMED = 10
-RESTORE = "Restore it, and add your own tests beside the existing ones."
+RESTORE = (
+    "If the task changes what such a test expects, keep that edit. "
+    "Otherwise restore the test, and add your own beside it."
+)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ratchet.core.messages import Assistant
 from ratchet.core.protocols import Provider
 from ratchet.core.text import one_line
 from ratchet.core.tool import Output, tool
+from ratchet.gate.diff import Diff
 from ratchet.gate.findings import Finding
 from ratchet.gate.judgement import Judgement
 from ratchet.gate.review import brief, reviewer_model
@@ -48,15 +49,11 @@ class Reviewer:
         if standing := next((refusal for refusal in earlier if refusal.subject == subject), None):
             return Review([_refused(standing.reason)])
         self.workspaces.emit(Phase("review"))
-        patch = diff.store.git("diff-tree", "-p", "-M", "-U8", diff.base, diff.tree)
-        approves, reason = self._ask(judgement, brief.first_message(self.task, judgement, earlier, patch))
+        approves, reason = self._ask(judgement, brief.first_message(self.task, judgement, earlier, _patch(diff)))
         if approves is None:
             return Review([Finding("held", f"The reviewer gave no verdict. {reason}".strip())])
         if not approves:
             return Review([_refused(reason)], Refusal(subject, reason))
-        if len(patch) > brief.MAX_DIFF:
-            problem = "The diff is too long for the reviewer to see whole."
-            return Review([Finding("held", problem, "Make a smaller change.")])
         return Review(approval=reason)
 
     def _ask(self, judgement: Judgement, message: str) -> tuple[bool | None, str]:
@@ -92,6 +89,17 @@ class Reviewer:
         return given[0] if given else (None, result.reason)
 
 
+def check_length(diff: Diff) -> list[Finding]:
+    """Known before the review, so the author can hear of it before that is paid for."""
+    if len(_patch(diff)) <= brief.MAX_DIFF:
+        return []
+    return [Finding("held", "The diff is too long for the reviewer to see whole.", "Make a smaller change.")]
+
+
+def _patch(diff: Diff) -> str:
+    return diff.store.git("diff-tree", "-p", "-M", "-U8", diff.base, diff.tree)
+
+
 def _subject(task: str, judgement: Judgement) -> str:
     """What a refusal is of: the edits, or else what would go into the notebook. A reworded task is judged anew."""
     claim = judgement.claim
@@ -101,5 +109,5 @@ def _subject(task: str, judgement: Judgement) -> str:
 
 
 def _refused(reason: str) -> Finding:
-    mend = "Do what the reviewer asks. The same files with other words stay refused."
+    mend = "Change what the reviewer objects to. A new title or summary alone gets no new review, and is refused again."
     return Finding("rejected", f"The reviewer refused: {reason}", mend)

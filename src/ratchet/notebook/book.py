@@ -22,6 +22,7 @@ MAX_BYTES = dict.fromkeys(PATHS, 50_000_000) | dict.fromkeys(WRITTEN_BY_PEOPLE, 
 DAMAGE = {"[\0\x1b\udc80-\udcff]": "this is not UTF-8 text", "(?m)^<{7} ": "this is an unresolved merge conflict"}
 CLOSES: dict[str, Status] = {"fixed": "done", "already": "done", "wontfix": "wontfix"}
 LABELS = {"already": "fixed", "split": "partial", "question": "partial"}
+BY_DELETION = "Its branch was deleted."  # the reason for a decline, until a better one is known
 OPEN_ENDS = (None, "question")
 # The fields of a record that are set after its run, as they start.
 UNDECIDED: dict[str, Any] = {
@@ -53,6 +54,10 @@ def name_of_item(item: roadmap.Item) -> TaskName:
 def check_size(path: str, size: int) -> None:
     if size > MAX_BYTES[path]:
         raise RatchetError(f"{path} is over the limit of {MAX_BYTES[path]:,} bytes. Move old entries to another file.")
+
+
+def _waits(record: Record) -> str:
+    return f"A change waits for a person on `{record.branch}`. {record.reason}"
 
 
 class Notebook:
@@ -169,7 +174,7 @@ class Notebook:
         if record.outcome == "landed" or (record.outcome == "unchanged" and record.resolution not in OPEN_ENDS):
             self._accept(record)
         elif record.outcome == "held":
-            self._answer(record, "held", f"A change waits for a person on `{record.branch}`. {record.reason}", None)
+            self._answer(record, threads.HELD, _waits(record), None)
         elif record.outcome == "unchanged":
             self._learn(record)
         if record.question:
@@ -200,6 +205,7 @@ class Notebook:
         changed.setdefault("amendments", old.amendments + 1)
         self._texts[records.PATH] = records.amend(self._texts[records.PATH], run, **changed)
         new = replace(old, **changed)
+        self._retract_outdated(old, new)
         if changed.get("answer"):
             self._annotate(new, "Answer", new.answer)
         if changed.get("revision") and new.revision != new.answer:
@@ -212,6 +218,7 @@ class Notebook:
             self._answer(new, "declined", new.declined, None)
             self._annotate(new, "Declined", new.declined)
         elif old.declined and new.waiting:
+            self._answer(new, threads.HELD, _waits(new), None)
             self._annotate(new, "Restored", "It waits for a person again.")
         if changed.get("merged"):
             self._accept(new)
@@ -219,6 +226,23 @@ class Notebook:
         if changed.get("reverted"):
             self._reopen(new)
             self._annotate(new, "Reverted", new.reverted)
+
+    def _retract_outdated(self, old: Record, new: Record) -> None:
+        if old.is_held and not new.is_held:
+            self._withdraw(old, threads.HELD, _waits(old))
+        if old.declined == BY_DELETION != new.declined:
+            self._withdraw(old, "declined", BY_DELETION)
+            if new.settled:  # it was closed with a reason, or merged
+                self._texts[journal.PATH] = journal.retract(self._texts[journal.PATH], old.run, "Declined", BY_DELETION)
+
+    def _withdraw(self, record: Record, label: str, reply: str) -> None:
+        """A reply that ends an open question's thread stays, or the text below it would pass for the answer."""
+        asking = [one for one in self.records if one.asks]
+        asked = list(map(self.thread, asking))
+        text = self._texts[issues.PATH]
+        self._texts[issues.PATH] = threads.withdraw(text, record.run, label, reply)
+        if list(map(self.thread, asking)) != asked:
+            self._texts[issues.PATH] = text
 
     def _annotate(self, record: Record, label: str, note: str) -> None:
         self._texts[journal.PATH] = journal.annotate(self._texts[journal.PATH], record.run, label, note)

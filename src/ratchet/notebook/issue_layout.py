@@ -3,43 +3,33 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from ratchet.notebook import cards, fields, lists, markdown, sections, tables, titles, words
+from ratchet.notebook import cards, fields, issue_parts, lists, markdown, sections, tables, threads, words
 from ratchet.notebook.cards import Card
+from ratchet.notebook.issue_parts import NUMBERED, STARTS_WITH_BOX, TASK_LINE, Headed, is_certain
 from ratchet.notebook.markdown import Page
 from ratchet.notebook.sections import Scope, Section
 
-NUMBERED = re.compile(
-    r"[*_]*(?:(issue|问题)\s*[#＃]?\s*(?:(\d{1,9})\b|N?(?=\s*[:：]))|[#＃](\d{1,9})\b|(\d{1,9})(?=[:：.)]\s))", re.I
-)
 _FILE_TITLE = re.compile(r"(?!.*:)(.*\b)?(issues|backlog|tracker|bugs|to-?do|tasks)\b.*|.*(问题|任务)(列表)?", re.I)
-_HEADING_BOX = re.compile(rf"(?:{cards.BOX})?")
-_STARTS_WITH_BOX = re.compile(rf"(?:[-*+]|\d+[.)]) *{cards.BOX}")
-_TASK_LINE = re.compile(r"^ *(?:[-*+] |\d+[.)] |-?\[.?\]|.*\|)", re.M)
 _WITHOUT_HEADING = re.compile(r"^[*_]{0,2}issue ?#?\d+[*_]{0,2}[:：]", re.I | re.M)
 HOW = "An issue starts with `### Issue #N: Title`."
-
-
-@dataclass
-class _Headed:
-    section: Section
-    scope: Scope
-    stop: int
-    has_fields: bool
+EITHER = "If it is one, put `Status: open` below it. If it is a section of the issue above, give it more # than that."
 
 
 @dataclass
 class Layout:
     page: Page
     cards: list[Card] = field(default_factory=list)  # in the order of the file
-    _headed: list[_Headed] = field(default_factory=list)
+    _headed: list[Headed] = field(default_factory=list)
     _groups: list[tuple[Section, Scope]] = field(default_factory=list)
-    _current: _Headed | None = None
+    _current: Headed | None = None
 
     @classmethod
     def of(cls, page: Page) -> "Layout":
         layout = cls(page)
         layout._group(sections.tree(page), Scope())
         found = [layout._card(one) for one in layout._headed]
+        for one, card in zip(layout._headed, found, strict=True):
+            layout._check_extent(one, card)
         headed = {name for card in found for name in number_and_title(card) if name}
         for section, scope in layout._groups:
             found += [card for card in layout._listed(section, scope) if not _is_index_entry(card, headed)]
@@ -57,54 +47,53 @@ class Layout:
 
     def _visit_children(self, parent: Section, scope: Scope) -> None:
         for section in parent.children:
-            if self._current and self._is_part(section, self._current):
-                self._current.stop = section.stop
+            if self._current and self._current.holds(section):
+                self._current.add(section)
                 self._visit_children(section, scope)
-            elif self._is_certain(section) or self._is_issue(section, parent, scope):
-                self._check_level(section)
-                has_fields = bool(fields.leading(self.page, section.heading.end, section.stop))
-                self._current = _Headed(section, scope, stop=section.stop, has_fields=has_fields)
-                self._headed.append(self._current)
+            elif is_certain(self.page, section) or self._is_issue(section, parent, scope):
+                self._start_issue(section, scope)
                 self._visit_children(section, scope)
             elif self._is_label(section) or section.heading.level == 1:
                 self._group(section, section.scope(scope))
             else:
                 self._group(section, replace(section.scope(scope), context=self._introduction(section)))
 
+    def _start_issue(self, section: Section, scope: Scope) -> None:
+        self._check_level(section)
+        if self._current and self._current.level == section.heading.level:
+            scope = self._current.scope  # a pasted section between the two does not end their group
+        group, _ = self._groups[-1]
+        self._current = Headed(self.page, section, scope, group, may_be_a_part=self._may_be_a_part(section))
+        self._headed.append(self._current)
+
+    def _may_be_a_part(self, section: Section) -> bool:
+        """Whether a bare heading with text goes on from a labelled issue, with no more than notes in between."""
+        if is_certain(self.page, section) or issue_parts.is_marked(self.page, section):
+            return False
+        _, scope = self._groups[-1]
+        if not self._headed or not (self._current or scope.aside) or not section.own_text(self.page):
+            return False
+        return self._headed[-1].is_labelled or self._headed[-1].may_be_a_part
+
+    def _check_extent(self, issue: Headed, card: Card) -> None:
+        """Warn of a heading that could be an issue or a section. Those above Ratchet's reply have been dealt with."""
+        if issue.may_be_a_part and card.state == "open":
+            self.page.doubt(card.start, f"this heading is read as an issue of its own. {EITHER}")
+        replied_at = threads.last_reply(self.page.outlined, card.start, issue.stop)
+        for part in issue.parts:
+            if replied_at and part.heading.start < replied_at:
+                continue
+            is_an_afterthought = replied_at and part.heading.level < issue.level
+            if issue.could_be_an_issue(part) or (is_an_afterthought and not words.is_part(part.heading.title)):
+                self.page.doubt(part.heading.start, f"this heading is read as a section of the issue above. {HOW}")
+                return
+
     def _introduction(self, section: Section) -> str:
         heading = section.heading
-        first_task = _TASK_LINE.search(self.page.outlined, heading.end, section.stop)
+        first_task = TASK_LINE.search(self.page.outlined, heading.end, section.stop)
         return cards.part_of(
             self.page, heading.title, (heading.end, first_task.start() if first_task else section.stop)
         )
-
-    def _is_certain(self, section: Section) -> bool:
-        """Whether it is called an issue, or has fields."""
-        match = NUMBERED.match(_title(self.page, section).text)
-        return bool(match and (match[1] or match[3])) or bool(
-            fields.leading(self.page, section.heading.end, section.stop)
-        )
-
-    def _is_part(self, section: Section, issue: _Headed) -> bool:
-        heading = section.heading
-        deeper = heading.level - issue.section.heading.level
-        if words.is_part(heading.title):
-            if deeper < 0:
-                return bool(section.own_text(self.page)) and not words.is_aside(heading.title)
-            return deeper > 0 or not self._is_filed_alike(section, issue)
-        if deeper <= 0 or self._is_certain(section):
-            return False
-        after_rule = markdown.is_rule(self._line_before(heading.start))
-        return not after_rule and not (section.children and any(map(self._is_certain, section.walk())))
-
-    def _is_filed_alike(self, section: Section, issue: _Headed) -> bool:
-        """An issue may be called "Logs". It shows by having a number, or fields as the issue before it has."""
-        own = fields.leading(self.page, section.heading.end, section.stop)
-        is_known = any(words.is_status(one.value) or words.is_priority(one.value) for one in own.values())
-        return bool(NUMBERED.match(section.heading.title) or (is_known and issue.has_fields))
-
-    def _line_before(self, position: int) -> str:
-        return self.page.outlined[max(0, position - 200) : position].rstrip().rpartition("\n")[2]
 
     def _is_label(self, section: Section) -> bool:
         title = section.heading.title
@@ -115,7 +104,7 @@ class Layout:
         title = section.heading.title
         if scope.aside or self._is_label(section):
             return False
-        if any(self._is_certain(below) for below in section.walk() if not words.is_part(below.heading.title)):
+        if any(is_certain(self.page, below) for below in section.walk() if not words.is_part(below.heading.title)):
             return False
         is_first = section is parent.children[0] and section.heading.level == 1
         if is_first and _FILE_TITLE.fullmatch(title):
@@ -125,11 +114,11 @@ class Layout:
         text = section.own_text(self.page)
         if is_first and (section.names_file or not text or section.children):
             return False
-        if _STARTS_WITH_BOX.match(text):
+        if STARTS_WITH_BOX.match(text):
             return False
         if section.children and _FILE_TITLE.fullmatch(title):
             return False
-        if re.search(r"\b(issues|bugs|tasks)$", title, re.I) and _TASK_LINE.match(text):
+        if re.search(r"\b(issues|bugs|tasks)$", title, re.I) and TASK_LINE.match(text):
             return False
         if not text:
             return not section.children
@@ -141,7 +130,7 @@ class Layout:
         if is_sibling and scope.name == above.heading.title and scope.state != "open" and not above.own_text(self.page):
             self.page.doubt(section.heading.start, f"this heading needs one more # to stand under {scope.name!r}.")
 
-    def _card(self, headed: _Headed) -> Card:
+    def _card(self, headed: Headed) -> Card:
         heading = headed.section.heading
         content = self.page.outlined[heading.end : headed.stop].rstrip()
         before_last, _, last = content.rpartition("\n")
@@ -151,12 +140,12 @@ class Layout:
         return Card(
             form="heading",
             start=heading.start,
-            title=_title(self.page, headed.section),
+            title=issue_parts.title(self.page, headed.section),
             body=(self.page.next_line(heading.end), end),
             scope=headed.scope,
             reply_at=end,
             level=heading.level,
-            box=cards.box_of(_box(self.page, headed.section)),
+            box=cards.box_of(issue_parts.box(self.page, headed.section)),
             fields=fields.read(self.page, heading.end, headed.stop),
         )
 
@@ -202,17 +191,6 @@ def _is_index_entry(card: Card, headed: set[int | str]) -> bool:
     if card.form == "row":
         return (number or title) in headed
     return number in headed and title in headed
-
-
-def _box(page: Page, section: Section) -> re.Match[str]:
-    match = _HEADING_BOX.match(page.outlined, section.heading.title_at)
-    assert match  # the box is optional
-    return match
-
-
-def _title(page: Page, section: Section) -> titles.Title:
-    start = _box(page, section).end()
-    return titles.read(section.heading.title[start - section.heading.title_at :], start)
 
 
 def number_and_title(card: Card) -> tuple[int | None, str]:

@@ -43,7 +43,7 @@ def _issue(page: Page, card: Card, seen: set[str]) -> Issue:
         open=card.state == "open" and not card.has_work_below,
         priority=_priority(card),
         labels=markdown.plain(labels.value) if labels else "",
-        body=cards.with_context(page, card, body),
+        body=cards.with_context(page, card, threads.without_holds(body)),
         wording=cards.distinct(_wording(page, card), card, seen),
         card=card,
     )

@@ -83,11 +83,27 @@ def add(text: str, record: Record) -> str:
 
 def annotate(text: str, run: int, label: str, note: str) -> str:
     """Add a line to a run's entry, about what happened to it later."""
-    if not (entry := next((one for one in parse(text) if one.run == run), None)):
+    if not (entry := _entry(text, run)):
         return text
     line_end = re.compile(r"[ \t]*(\r\n|\r|\n)?").match(text, entry.end)
-    line = f"- **{label}:** {prose(note, MAX_NOTE)}"
-    return markdown.insert(text, line_end.end() if line_end else entry.end, line, gap=1)
+    return markdown.insert(text, line_end.end() if line_end else entry.end, _annotation(label, note), gap=1)
+
+
+def retract(text: str, run: int, label: str, note: str) -> str:
+    """Take out a line that `annotate` added."""
+    if not (entry := _entry(text, run)):
+        return text
+    stop = Page(PATH, text).next_line(entry.end)
+    rest = markdown.without_line(text[entry.start : stop], re.escape(_annotation(label, note)))
+    return text[: entry.start] + rest + text[stop:]
+
+
+def _entry(text: str, run: int) -> Entry | None:
+    return next((one for one in parse(text) if one.run == run), None)
+
+
+def _annotation(label: str, note: str) -> str:
+    return f"- **{label}:** {prose(note, MAX_NOTE)}"
 
 
 def render(record: Record) -> str:

@@ -141,6 +141,20 @@ def insert(text: str, position: int, block: str, gap: int = 2) -> str:
     return before + ending * missing + block.replace("\n", ending) + ending + apart + after
 
 
+def without_line(text: str, pattern: str) -> str:
+    """Undo an `insert` of one line: the last that matches goes, with the gap that it would leave."""
+    found = list(re.finditer(rf"(?<![^\r\n])[ \t]*{pattern}[ \t]*(\r\n|\r|\n|\Z)", text))
+    if not found:
+        return text
+    line = found[-1]
+    ending = line[1]
+    before = text[: line.start()]
+    after = text[line.end() :]
+    if before.endswith(ending * 2) and (not after or after.startswith(ending)):
+        before = before.removesuffix(ending)
+    return before + after
+
+
 def prose(text: str, limit: int = 2000) -> str:
     """One paragraph that can open no heading, list, fence, comment, link or HTML. Code spans stay."""
     parts = re.split(r"((?<![`\\])`[^`<|]+`(?!`))", one_line(text, limit))
@@ -149,7 +163,8 @@ def prose(text: str, limit: int = 2000) -> str:
 
 
 def unescaped(text: str) -> str:
-    return re.sub(r"\\([\\`<\[~.)#>*+=_|-])", r"\1", text)
+    """What `prose` was given. It left code spans as they were."""
+    return re.sub(r"\\([\\`<\[~.)#>*+=_|-])|(`[^`<|\n]+`)", r"\1\2", text)
 
 
 def code(text: str) -> str:

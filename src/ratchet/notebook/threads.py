@@ -7,7 +7,9 @@ from ratchet.notebook import markdown
 from ratchet.notebook.cards import Card
 
 QUESTION = "question"
+HELD = "held"
 _REPLY = re.compile(r"^[^\S\n]*> \*\*Ratchet, run \d+.*\n?", re.M)
+_HOLD = re.compile(rf"^[^\S\n]*> \*\*Ratchet, run \d+ \({HELD}\).*\n*", re.M)
 
 
 def reply(text: str, card: Card, title: str, run: int, label: str, words: str) -> str:
@@ -20,6 +22,21 @@ def reply(text: str, card: Card, title: str, run: int, label: str, words: str) -
 
 def without_replies(body: str) -> str:
     return _REPLY.sub("", body)
+
+
+def without_holds(body: str) -> str:
+    """That a change waits is news for people, and no part of the task."""
+    return markdown.plain(_HOLD.sub("", body))
+
+
+def withdraw(text: str, run: int, label: str, words: str) -> str:
+    """Take out a reply that is no longer true, unless a person has added to its line."""
+    line = re.escape(f"> {opening(run, label)} ") + rf"[^\r\n]*?{re.escape(markdown.prose(words))}"
+    return markdown.without_line(text, line)
+
+
+def last_reply(outlined: str, start: int, stop: int) -> int | None:
+    return max((found.start() for found in _REPLY.finditer(outlined, start, stop)), default=None)
 
 
 def read(text: str, cards: Iterable[Card], run: int) -> str:

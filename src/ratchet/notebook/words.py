@@ -56,10 +56,15 @@ _PART = re.compile(
     r"|(?:additional |more |technical )?(?:context|details?|info(?:rmation)?|notes?)|description|summary|background"
     r"|(?:the )?problem|symptoms?|impact|motivation|why|goal|scope|use cases?|examples?|environment|versions?|system"
     r"|(?:error )?(?:logs?|output|messages?)|errors?|stack ?trace|traceback|screenshots?|(?:root )?cause|analysis"
+    r"|(?:proposed|possible|potential|suggested) (?:solutions?|fix(?:es)?|resolutions?|changes?)|locations?"
     r"|(?:proposed |possible |suggested )?(?:solution|fix|approach)|proposal|workarounds?|alternatives(?: considered)?"
     r"|acceptance(?: criteria)?|definition of done|done when|requirements|checklist|resolution|comments?|discussion"
     r"|updates?|related|references?|(?:affected )?files|status|priority|labels"
     r"|[复重]现(?:步骤)?|(?:预期|期望|实际)(?:结果|行为)?|(?:问题)?描述|背景|环境|日志|原因|验收标准|解决方案|备注"
+)
+_PASTED_LABEL = re.compile(
+    r"(?:the )?(?:bug|issue|task|feature|(?:feature )?request|enhancement|improvement)|current|non ?goals?"
+    r"|overview|intro(?:duction)?|references?|links|see also|resources"
 )
 
 
@@ -117,6 +122,11 @@ def is_aside(title: str) -> bool:
 def is_part(title: str) -> bool:
     """Whether a heading is one of an issue's own, such as "Steps to reproduce"."""
     return bool(_PART.fullmatch(_name(title)))
+
+
+def is_pasted_label(title: str) -> bool:
+    """Whether a heading that could sort a file is more often found in an issue's text: "Bug", "Overview"."""
+    return bool(_PASTED_LABEL.fullmatch(_name(title)))
 
 
 def says_nothing(text: str) -> bool:

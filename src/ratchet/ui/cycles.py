@@ -30,7 +30,7 @@ def conclude(result: CycleResult, as_json: bool) -> int:
         output.print_json(result)
         return int(result.outcome == "error")
     if result.entry:
-        output.show_markdown(f"\n{result.entry}")
+        output.show_journal(f"\n{result.entry}")
     if result.outcome == "error":
         output.warn(result.reason)
     elif not result.entry:

@@ -69,14 +69,23 @@ def lines(event: Event, verbose: bool) -> Iterator[tuple[str, str]]:
 
 class Plain:
     def __init__(self, stream: TextIO, verbose: bool, quiet: bool) -> None:
-        self._stream, self._verbose, self._quiet, self._spent = stream, verbose, quiet, ""
+        self._stream = stream
+        self._verbose = verbose
+        self._quiet = quiet
+        self._spent = ""
+        self._spent_as_shown = ""
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, events.Replied) and event.total.cost:
-            self._spent = f" ({event.total.price} so far)"
-        if not self._quiet or isinstance(event, events.Notice | events.Retrying):
-            for text, _ in lines(event, self._verbose):
-                say(text + self._spent * isinstance(event, events.Phase), self._stream)
+            self._spent = event.total.price
+        if self._quiet and not isinstance(event, events.Notice | events.Retrying):
+            return
+        for text, _ in lines(event, self._verbose):
+            if isinstance(event, events.Phase) and self._spent != self._spent_as_shown:
+                self._spent_as_shown = self._spent
+                say(f"{text} ({self._spent} so far)", self._stream)
+            else:
+                say(text, self._stream)
 
 
 @contextmanager
@@ -125,6 +134,13 @@ def listening(args: argparse.Namespace, root: Path, stream: TextIO, quiet: bool 
 def _json_line(event: Event) -> None:
     if not isinstance(event, events.TextDelta):  # the reply that follows holds the whole text
         print_json(event)
+
+
+def show_journal(text: str) -> None:
+    """Its escapes are for a Markdown renderer, and a pipe has none."""
+    from ratchet.notebook.markdown import unescaped
+
+    show_markdown(text if sys.stdout.isatty() else unescaped(text))
 
 
 def show_markdown(text: str) -> None:

@@ -5,8 +5,7 @@ from ratchet.evolve.decisions import Answer, Decline, Heard, Merged, Revise
 from ratchet.evolve.github import answers, feedback, listening
 from ratchet.evolve.github.connection import Address
 from ratchet.evolve.ledger import Ledger
-from ratchet.evolve.noticing import BY_DELETION
-from ratchet.notebook.book import Notebook
+from ratchet.notebook.book import BY_DELETION, Notebook
 from ratchet.notebook.records import TaskName
 
 from support.github import WORKFLOW

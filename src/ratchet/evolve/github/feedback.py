@@ -14,8 +14,7 @@ from ratchet.evolve.github.people import Maintainers
 from ratchet.evolve.github.pulls import Pull
 from ratchet.evolve.github.remarks import Remark
 from ratchet.evolve.ledger import Ledger
-from ratchet.evolve.noticing import BY_DELETION
-from ratchet.notebook.book import Notebook, fingerprint
+from ratchet.notebook.book import BY_DELETION, Notebook, fingerprint
 from ratchet.notebook.records import Record
 
 MAX_WATCHED = 10

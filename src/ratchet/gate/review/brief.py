@@ -66,20 +66,24 @@ def first_message(task: str, judgement: Judgement, earlier: Sequence[Refusal], p
     )
 
 
+def _proof(judgement: Judgement) -> str:
+    proof = judgement.proof
+    if not proof:
+        return WITHOUT_PROOF.get(judgement.claim.kind or "", "No test proves the change.")
+    if proof.weak:
+        return (
+            f"Before the change, {proof.test} only failed to import or report, which is weak proof: read it with care."
+        )
+    return f"Before the change, {proof.test} failed."
+
+
 def _facts(judgement: Judgement) -> list[str]:
     facts = [f"Tests before: {judgement.baseline.report.counts}."]
     if judgement.after:
         facts.append(f"Tests after: {judgement.after.counts}.")
     facts += judgement.baseline.remarks
-    if not judgement.proof:
-        facts.append(WITHOUT_PROOF.get(judgement.claim.kind or "", "No test proves the change."))
-    elif judgement.proof.weak:
-        facts.append(
-            f"Before the change, {judgement.proof.test} only failed to import or report, which is weak proof: "
-            "read it with care."
-        )
-    else:
-        facts.append(f"Before the change, {judgement.proof.test} failed.")
+    if judgement.diff.changes:
+        facts.append(_proof(judgement))
     if judgement.metric:
         facts.append(f"Metric: {judgement.metric.before:g} before; {judgement.metric.after:g} after.")
     facts += [f"It will wait for a person in any case. {finding.problem}" for finding in judgement.findings]

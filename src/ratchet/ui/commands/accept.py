@@ -2,6 +2,7 @@ import argparse
 import sys
 
 from ratchet.evolve.deciding import accept
+from ratchet.evolve.repository import Repository
 from ratchet.safety import key_shapes, sandbox
 from ratchet.safety.secrets import Secrets, redacting
 from ratchet.ui import decisions, flags, output
@@ -22,4 +23,6 @@ def run(args: argparse.Namespace) -> int:
     if confinement.caveat:
         output.warn(confinement.caveat)
     landed = accept(config, args.run, args.push, confinement, emit)
-    return decisions.conclude(config, landed, f"Accepted run {args.run}: it is on the branch.")
+    repository = Repository(config.root)
+    commit = repository.git("rev-parse", "--short", landed.commit or repository.ref)
+    return decisions.conclude(config, landed, f"Accepted run {args.run}: it is on {repository.branch}, as {commit}.")

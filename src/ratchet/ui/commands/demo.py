@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
             if result.outcome == "error":
                 raise RatchetError(result.reason)
             output.say(f"Run {result.run}: {result.outcome}.")
-        output.show_markdown("\n" + (root / "JOURNAL.md").read_text(encoding="utf-8"))
+        output.show_journal("\n" + (root / "JOURNAL.md").read_text(encoding="utf-8"))
     output.say("In your own repository, try `ratchet check`. For cycles, set a key and run `ratchet init`.")
     return 0
 

@@ -19,13 +19,20 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _work(found: Status) -> dict[str, list[str]]:
+    if found.running:
+        likely = [f"Its task is most likely {found.next.label}"] if found.next else []
+        return {"Running": ["A cycle is running now.", *likely]}
+    upcoming = f"{found.next.label} ({found.next.why})" if found.next else "Nothing."
+    return {"Next": [upcoming, *found.may_come_first]}
+
+
 def _lines(found: Status) -> Iterator[str]:
     if found.stopped:
         yield f"Stopped   {found.stopped}"
-    upcoming = [f"{found.next.label} ({found.next.why})"] if found.next else ["Nothing."]
     sections = {
         "Waiting": [line for one in found.waiting if one.kind != "pause" for line in decisions.lines(one)],
-        "Next": [*upcoming, *found.may_come_first],
+        **_work(found),
         "Parked": [f"{task.label} ({task.why})" for task in found.parked],
         "Runs": [f"{run.run:>4}  {run.time[:10]}  {run.outcome:<9}  {run.title}" for run in found.last_runs]
         or ["None yet."],
