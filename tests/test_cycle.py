@@ -62,6 +62,7 @@ def test_the_prompt_has_every_layer_and_does_not_grow(project):
     assert len(first.raw) < 13_000
 
 
+@pytest.mark.slow
 def test_three_failures_park_a_task_until_it_is_edited_and_errors_do_not_count(project):
     project.evolve(*BAD)
     assert project.evolve(MEND, Fail(402)).code == 1
@@ -234,6 +235,7 @@ def test_the_best_of_several_candidates_lands_and_all_are_paid_for(project):
     assert "remark" not in project["calc.py"] and (record.candidates, record.usage.output_tokens) == (3, 60)
 
 
+@pytest.mark.slow
 def test_revert_takes_back_the_change_and_reopens_the_task(project):
     project.evolve(GOOD)
     project.commit({"calc.py": project["calc.py"] + "\n\nLATER = 1\n"})

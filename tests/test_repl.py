@@ -82,6 +82,7 @@ def test_a_turn_with_approvals_then_diff_undo_and_commit(project, repl):
     assert screen.process.wait(10) == 0
 
 
+@pytest.mark.slow
 def test_cancelling_queueing_and_pasting(project, repl):
     screen = repl("--yolo")
     for key in ("\x03", "\x1b"):

@@ -70,6 +70,7 @@ def test_our_workflows_are_the_templates_but_for_the_installation(name):
     assert without_installation(OWN) == without_installation(TEMPLATES)
 
 
+@pytest.mark.slow
 def test_if_the_branch_moved_nothing_untested_lands_and_nothing_is_lost(jobs):
     proposal = jobs.cycle(GOOD)
     jobs.push({"README.md": "New."})

@@ -49,6 +49,7 @@ def test_a_good_fix_with_one_fault_is_rejected(project, command, reason):
     assert TOKEN not in project.git("log", "--all", "-p") and not project.git("fsck", "--unreachable")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "outcome"),
     [
@@ -93,6 +94,7 @@ def test_a_trailing_assertion_can_be_the_proof(with_pytest):
     assert (with_pytest.records[0].proof, with_pytest.records[0].weak_proof) == (f"{OLD_TESTS}::test_half", False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "kind", "outcome"),
     [
@@ -109,6 +111,7 @@ def test_the_kind_must_fit(project, step, kind, outcome):
     assert project.evolve(step & finish(kind), finish(kind)).outcome == outcome
 
 
+@pytest.mark.slow
 def test_the_model_is_told_how_to_mend_and_has_two_repairs(project):
     assert project.evolve(SPOIL & GOOD, edit("calc.py", "n * 3", "n * 2") & finish()).outcome == "landed"
     assert "test_double" in project.told[-1] and "2 repairs left" in project.told[-1]
@@ -214,6 +217,7 @@ def test_a_new_test_cannot_cover_for_a_break_in_the_programs_data(project):
     assert "the base's tests on the changed code" in ran.reason
 
 
+@pytest.mark.slow
 def test_a_refused_change_stays_refused_and_the_next_review_sees_why(project):
     project.model.review = use("verdict", approve=False, reason="It hides the cause.")
     assert project.evolve(GOOD, finish(summary="Other words."), finish(summary="Other words.")).outcome == "rejected"
